@@ -1,0 +1,60 @@
+"""Deep rule learning: short, readable theories with concepts of their own.
+
+Each name is imported when it is first used, so that the network, the theory and
+the dataset generators also run where there is only NumPy, as in a browser.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from drnlib import experiments, viz
+    from drnlib.data import Literals, datasets, read_table
+    from drnlib.estimators.cart import Cart
+    from drnlib.estimators.deep import DeepRuleClassifier
+    from drnlib.estimators.paper import RuleNetworkClassifier
+    from drnlib.estimators.ripper import Ripper
+    from drnlib.network import Protocol, RuleNetwork
+    from drnlib.theory import Theory
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Cart",
+    "DeepRuleClassifier",
+    "Literals",
+    "Protocol",
+    "Ripper",
+    "RuleNetwork",
+    "RuleNetworkClassifier",
+    "Theory",
+    "datasets",
+    "experiments",
+    "read_table",
+    "viz",
+]
+
+_MODULES = {"datasets": "data.datasets", "experiments": "experiments", "viz": "viz"}
+_HOMES = {
+    "Cart": "estimators.cart",
+    "DeepRuleClassifier": "estimators.deep",
+    "Literals": "data",
+    "Protocol": "network",
+    "Ripper": "estimators.ripper",
+    "RuleNetwork": "network",
+    "RuleNetworkClassifier": "estimators.paper",
+    "Theory": "theory",
+    "read_table": "data",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"drnlib.{_MODULES[name]}")
+    if name in _HOMES:
+        return getattr(import_module(f"drnlib.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'drnlib' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
