@@ -1,0 +1,59 @@
+title: Deep Rule Learning
+author: the drnlib contributors
+copyright: "2026"
+
+only_build_toc_files: true
+exclude_patterns: [".*", "**/.*", _build, build, dist, venv, tests, drnlib, README.md, book/_ext]
+
+execute:
+  # Only this mode lets {eval} quote a computed number in the prose. It has no cache.
+  execute_notebooks: inline
+  timeout: 300
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+latex:
+  use_jupyterbook_latex: false
+
+bibtex_bibfiles: [book/references.bib]
+
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_exercise
+  local_extensions:
+    numbering: book/_ext
+  config:
+    language: en
+    myst_heading_anchors: 3
+    numfig_format: {figure: "Figure %s", table: "Table %s"}
+    bibtex_default_style: plain
+
+    nb_execution_raise_on_error: true
+    nb_execution_show_tb: true
+    nb_eval_name_regex: ".+"
+    nb_render_markdown_format: myst
+    nb_merge_streams: true
+    nb_code_prompt_show: "Show the code"
+    nb_code_prompt_hide: "Hide the code"
+
+    # The built pages ask no other host for anything.
+    nb_ipywidgets_js: {}
+    nb_mime_priority_overrides: [[html, application/vnd.jupyter.widget-view+json, null]]
+
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    autodoc_preserve_defaults: true
+    napoleon_google_docstring: false
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    toc_object_entries_show_parents: hide
+    copybutton_exclude: ".linenos, .gp, .go"
+
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []

@@ -1,0 +1,1 @@
+"""Figures and widgets. They show what the other packages compute."""

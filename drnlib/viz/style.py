@@ -1,0 +1,90 @@
+"""The look that all figures share, without touching matplotlib's global settings."""
+
+from io import BytesIO
+from typing import Any
+
+import matplotlib.figure
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from drnlib.viz.palette import COLOURS, FAINT, GREY, LINES, MARKERS, PAPER
+
+# In inches. At this width, text of 10 points can still be read on a phone.
+WIDTH = 5.6
+_PIXELS_PER_INCH = 110
+
+
+class Figure(matplotlib.figure.Figure):
+    """A figure that a notebook shows exactly once, when it is a cell's value.
+
+    pyplot does not know of it, so it needs neither ``show`` nor ``close``.
+    """
+
+    def png(self) -> bytes:
+        """Return the picture with twice the pixels that it takes on a page."""
+        buffer = BytesIO()
+        self.savefig(buffer, format="png", dpi=2 * _PIXELS_PER_INCH, facecolor=PAPER)
+        return buffer.getvalue()
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        width = round(self.get_figwidth() * _PIXELS_PER_INCH)
+        return {"image/png": self.png()}, {"image/png": {"width": width}}
+
+
+def figure(height: float = 3.2, width: float = WIDTH) -> Figure:
+    """Return an empty figure. Sizes are in inches."""
+    fig = Figure(figsize=(width, height), layout="constrained", facecolor=PAPER)
+    FigureCanvasAgg(fig)
+    return fig
+
+
+def subplots(
+    nrows: int = 1,
+    ncols: int = 1,
+    *,
+    height: float = 3.2,
+    width: float = WIDTH,
+    **options: Any,
+) -> tuple[Figure, Any]:
+    """Return a figure and its axes in the book's style, as ``pyplot.subplots`` does.
+
+    Examples
+    --------
+    >>> fig, ax = subplots(height=2)
+    >>> [line] = ax.plot([1, 2, 3], **series(0))
+    >>> line.get_marker()
+    'o'
+    """
+    fig = figure(height, width)
+    axes = fig.subplots(nrows, ncols, **options)
+    for ax in fig.axes:
+        ax.set_prop_cycle(color=COLOURS, linestyle=LINES)
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.spines[["left", "bottom"]].set_color(GREY)
+        ax.tick_params(color=GREY)
+        ax.grid(axis="y", color=FAINT, linewidth=0.6)
+        ax.set_axisbelow(True)
+    return fig, axes
+
+
+def series(index: int) -> dict[str, Any]:
+    """Return the colour, marker and line of a series, as keywords for ``plot``."""
+    i = index % len(COLOURS)
+    return {"color": COLOURS[i], "marker": MARKERS[i], "linestyle": LINES[i]}
+
+
+def plain(text: object, limit: int | None = None) -> str:
+    r"""Return text that matplotlib prints as it stands, in at most `limit` characters.
+
+    Examples
+    --------
+    >>> print(plain("from $5 to $10"))
+    from \$5 to \$10
+    >>> plain("a very long column name", limit=12)
+    'a very… name'
+    """
+    line = "".join(c if c.isprintable() else " " for c in str(text))
+    if limit is not None and len(line) > limit:
+        # The cut is in the middle, as a literal's name ends in its value.
+        head = limit // 2
+        line = line[:head] + "…" + line[len(line) - (limit - head - 1) :]
+    return line.replace("$", r"\$")
