@@ -1,0 +1,93 @@
+"""Fetch MathJax and Pyodide from the package registries, once, into a cache."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pooch
+
+TIMEOUT = 8  # seconds of silence after which a registry counts as unreachable
+
+NUMPY = "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl"
+NUMPY_SHA256 = "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8"
+
+
+@dataclass(frozen=True)
+class Package:
+    """The files that the book takes from an npm package, and their CDN."""
+
+    name: str
+    version: str
+    sha256: str
+    files: tuple[str, ...]
+    cdn: str
+
+
+MATHJAX = Package(
+    "mathjax",
+    "3.2.2",
+    "1b9c0a1c44df864e915690558e72adb9cc5203360daefd385084ced3b6c64c09",
+    ("es5/tex-svg-full.js", "LICENSE"),
+    "https://cdn.jsdelivr.net/npm/mathjax@3.2.2/es5/",
+)
+PYODIDE = Package(
+    "pyodide",
+    "314.0.8",
+    "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb",
+    (
+        "pyodide.mjs",
+        "pyodide.asm.mjs",
+        "pyodide.asm.wasm",
+        "python_stdlib.zip",
+        "pyodide-lock.json",
+    ),
+    "https://cdn.jsdelivr.net/pyodide/v314.0.8/full/",
+)
+
+
+def cache() -> Path:
+    return Path(os.environ.get("DRNLIB_WEB_CACHE") or pooch.os_cache("drnlib") / "web")
+
+
+def npm_files(package: Package) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file; OSError or ValueError if not to be had."""
+    registry = os.environ.get("NPM_CONFIG_REGISTRY", "https://registry.npmjs.org")
+    name = f"{package.name}-{package.version}.tgz"
+    archive = pooch.retrieve(
+        f"{registry.rstrip('/')}/{package.name}/-/{name}",
+        package.sha256,
+        fname=name,
+        path=cache(),
+        downloader=pooch.HTTPDownloader(timeout=TIMEOUT),
+    )
+    with tarfile.open(archive) as tar:
+        for file in package.files:
+            member = tar.extractfile(f"package/{file}")
+            assert member is not None
+            yield Path(file).name, member.read()
+
+
+def numpy_wheel() -> bytes:
+    """NumPy for Pyodide. pip fetches it, so that the user's index settings apply."""
+    wheel = cache() / NUMPY
+    if not (wheel.exists() and pooch.file_hash(str(wheel)) == NUMPY_SHA256):
+        _, version, _, _, platform = wheel.stem.split("-")
+        cache().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache()) as folder:
+            command = [sys.executable, "-m", "pip", "download", f"numpy=={version}"]
+            command += ["--no-deps", "--only-binary=:all:", "--dest", folder]
+            command += ["--python-version=3.14", f"--platform={platform}"]
+            command += ["--retries=0", f"--timeout={TIMEOUT}", "--no-input"]
+            subprocess.run(command, capture_output=True, check=False)
+            fetched = Path(folder, NUMPY)
+            if not fetched.exists() or pooch.file_hash(str(fetched)) != NUMPY_SHA256:
+                raise OSError(f"pip could not download {NUMPY}")
+            fetched.replace(wheel)
+    return wheel.read_bytes()
