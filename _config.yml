@@ -25,12 +25,14 @@ sphinx:
     - sphinx.ext.napoleon
     - sphinx_exercise
   local_extensions:
+    drnbook: book/_ext
     numbering: book/_ext
   config:
     language: en
     myst_heading_anchors: 3
     numfig_format: {figure: "Figure %s", table: "Table %s"}
     bibtex_default_style: plain
+    exercise_style: solution_follow_exercise
 
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
