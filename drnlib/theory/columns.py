@@ -1,0 +1,207 @@
+"""Reading a table's columns, and what a condition means on one of them."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drnlib.theory.rules import Condition, Value, plain, typed
+
+
+class Table:
+    """The columns of a DataFrame, a mapping or an array, by name."""
+
+    def __init__(self, X: Any) -> None:
+        if hasattr(X, "toarray"):
+            raise TypeError("Sparse input is not supported: pass X.toarray().")
+        if isinstance(X, Mapping):
+            names, self.get = list(X), list(X.values()).__getitem__
+            lengths = {len(v) if np.iterable(v) else -1 for v in X.values()}  # type: ignore[arg-type]
+            if len(lengths) != 1 or -1 in lengths:
+                raise ValueError("X must map names to columns of the same length.")
+            self.n_rows = lengths.pop()
+        elif hasattr(X, "columns") and hasattr(X, "iloc"):
+            names, self.get, self.n_rows = list(X), lambda j: X.iloc[:, j], len(X)
+        elif hasattr(X, "columns"):
+            names = list(getattr(X, "column_names", X.columns))
+            self.get, self.n_rows = lambda j: X[names[j]], len(X)
+        else:
+            array = _as_array(X)
+            if array.ndim != 2:
+                raise ValueError(
+                    f"X must be a table of rows and columns, but has {array.ndim} "
+                    "dimension(s). For a single row, pass X.iloc[[i]] or X[[i]]."
+                )
+            names = [f"x{j}" for j in range(array.shape[1])]
+            self.get, self.n_rows = lambda j: array[:, j], len(array)
+        self.counts = Counter(map(str, names))
+        self.positions = {str(name): j for j, name in enumerate(names)}
+        if not any(isinstance(name, str) for name in names):
+            self.positions |= {f"x{j}": j for j in range(len(names))}
+
+    def require(self, names: Iterable[str]) -> None:
+        """Refuse a table that does not have each of these columns exactly once."""
+        absent = [name for name in names if name not in self.positions]
+        if absent:
+            close = difflib.get_close_matches(absent[0], self.positions, 1)
+            have = ", ".join(map(repr, list(self.counts)[:10]))
+            raise ValueError(
+                f"X lacks the column(s) {', '.join(map(repr, absent[:10]))}. "
+                + (f"Did you mean {close[0]!r}? " if close else "")
+                + f"It has {have}{', ...' if len(self.counts) > 10 else '.'}"
+            )
+        for name in names:
+            if self.counts[name] > 1:
+                raise ValueError(f"X has several columns named {name!r}: rename them.")
+
+    def cells(self, name: str, rows: slice = slice(None)) -> Any:
+        """Return some rows of a column, in the table's own type."""
+        cells = self.get(self.positions[name])
+        return cells.iloc[rows] if hasattr(cells, "iloc") else cells[rows]
+
+
+class Column:
+    """A column that is ready for testing.
+
+    It holds either ``numbers``, or its distinct ``values`` with a code for each
+    row, so that a condition looks at each value only once.
+    """
+
+    def __init__(self, cells: Any, order: Sequence[Value] | None = None) -> None:
+        self.ranks = order and {typed(value): i for i, value in enumerate(order)}
+        self.numbers: NDArray[Any] | None = None
+        self.values: list[Value | None] = []
+        dtype = getattr(cells, "dtype", None)
+        extension = hasattr(cells, "factorize") and not isinstance(dtype, np.dtype)
+        kind = getattr(dtype, "kind", "O")
+        if extension and kind in "iuf" and not order:
+            # Whole numbers beyond 2**53 would be rounded as floats.
+            numbers = cells.to_numpy(dtype=float, na_value=np.nan)
+            if kind == "f" or not (np.abs(numbers) >= 2**53).any():
+                self.numbers = numbers
+                return
+        if extension or (hasattr(cells, "factorize") and kind in "mM"):
+            self.codes, values = cells.factorize()
+            self.values = [*map(plain, values), None]
+            return
+        array = _as_array(cells)
+        if array.ndim != 1:
+            raise ValueError("Each column must have one value in each row.")
+        if array.dtype.kind == "b":
+            self.codes, self.values = array.astype(np.intp), [False, True]
+        elif array.dtype.kind in "iuf" and not order:
+            # NumPy would round a threshold to float32; SQL and Python would not.
+            wide = float if array.dtype.kind == "f" else None
+            self.numbers = np.ascontiguousarray(array, dtype=wide)
+        else:
+            self.codes, self.values = _factorize(array)
+
+    def test(self, condition: Condition) -> NDArray[np.bool_]:
+        """Return the rows on which a condition holds."""
+        if self.numbers is not None:
+            holds = _test_numbers(condition, self.numbers)
+        else:
+            on_values = [self._test_value(condition, value) for value in self.values]
+            holds = np.array(on_values, dtype=bool).take(self.codes)
+        return ~holds if condition.negated else holds
+
+    def _test_value(self, condition: Condition, value: Any) -> bool:
+        operator, other = condition.operator, condition.value
+        if operator == "missing" or value is None:
+            return operator == "missing" and value is None
+        if operator == "=":
+            return typed(value) == typed(other)
+        if operator == "true":
+            if value not in (0, 1):
+                raise _not_boolean(condition, value)
+            return value == 1
+        if self.ranks:
+            if typed(value) not in self.ranks:
+                return False
+            value, other = self.ranks[typed(value)], self.ranks[typed(other)]
+        elif isinstance(value, str):
+            raise ValueError(
+                f"'{condition}' needs numbers, but the column holds {value!r}. "
+                "Convert it, for example with pandas.to_numeric."
+            )
+        return value <= other if operator == "<=" else value > other
+
+    def warn_of_other_type(self, conditions: Sequence[Condition]) -> None:
+        """Warn if no value can match because of its type, as ``"1"`` against ``1``."""
+        wanted = [c for c in conditions if c.operator == "="]
+        if not wanted:
+            return
+        if self.numbers is None:
+            held = {_kind(value) for value in self.values if value is not None}
+        else:
+            held = set() if np.isnan(self.numbers).all() else {"numbers"}
+        if held and held.isdisjoint(_kind(c.value) for c in wanted):
+            warnings.warn(
+                f"The column {wanted[0].column!r} holds {' and '.join(sorted(held))}, "
+                f"so none of its values matches in '{wanted[0]}', which tests for "
+                f"{_kind(wanted[0].value)}. Check the column's type.",
+                stacklevel=2,
+            )
+
+
+def _as_array(cells: Any) -> NDArray[Any]:
+    # From a list, NumPy would turn 1 beside "a" into "1", and True beside 2 into 1.
+    return np.asarray(cells, dtype=None if hasattr(cells, "__array__") else object)
+
+
+def _factorize(array: NDArray[Any]) -> tuple[NDArray[np.intp], list[Value | None]]:
+    cells = list(array) if array.dtype.kind in "mM" else array.tolist()
+    try:
+        distinct = dict.fromkeys(cells)
+        exact = 0 not in distinct and 1 not in distinct
+    except TypeError:
+        exact = False
+    if not exact:
+        # A dict takes True for 1 and False for 0, and takes no list at all.
+        cells = [typed(plain(cell)) for cell in cells]
+        distinct = dict.fromkeys(cells)
+    index = {cell: i for i, cell in enumerate(distinct)}
+    codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
+    return codes, [plain(cell) if exact else cell[1] for cell in index]
+
+
+def _test_numbers(condition: Condition, numbers: NDArray[Any]) -> NDArray[np.bool_]:
+    operator, value = condition.operator, condition.value
+    if operator == "missing":
+        return np.isnan(numbers)
+    if value is None:
+        others = numbers[(numbers != 0) & (numbers != 1) & ~np.isnan(numbers)]
+        if len(others):
+            raise _not_boolean(condition, others[0].item())
+        return numbers == 1
+    if isinstance(value, str | bool):
+        return np.zeros(len(numbers), dtype=bool)
+    # The largest number of the column's type that is at most the value. With it,
+    # NumPy compares exactly, also whole numbers beyond 2**53.
+    if numbers.dtype.kind != "f":
+        below = value if abs(value) == math.inf else math.floor(value)
+    else:
+        below = float(value)
+        below = math.nextafter(below, -math.inf) if below > value else below
+    if operator == "=":
+        return (numbers == below) & (below == value)
+    return numbers <= below if operator == "<=" else numbers > below
+
+
+def _kind(value: Value | None) -> str:
+    return {str: "text", bool: "Booleans"}.get(type(value), "numbers")
+
+
+def _not_boolean(condition: Condition, value: Value) -> ValueError:
+    return ValueError(
+        f"'{condition}' needs a Boolean column, but {condition.column!r} holds "
+        f"{value!r}. Convert the column, or compare it with a value, as in "
+        f"'{Condition(condition.column, '=', value)}'."
+    )

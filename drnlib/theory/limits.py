@@ -1,0 +1,16 @@
+"""The sizes past which a theory is refused."""
+
+MAX_CONDITIONS = 5_000_000
+MAX_RULES = 500_000
+MAX_NESTING = 1_000
+MAX_CHARACTERS = 200_000_000
+MAX_DNF_RULES = 50_000
+
+
+def check(amount: int, limit: int, what: str) -> None:
+    """Refuse a theory that has more of something than its limit."""
+    if amount > limit:
+        raise ValueError(
+            f"A theory may have at most {limit:,} {what}, and this one has more. "
+            "Learn or write a smaller one."
+        )
