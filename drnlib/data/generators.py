@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from numbers import Integral
 
 import numpy as np
 
-from drnlib.network import Protocol, RuleNetwork, train
+from drnlib.network import RuleNetwork, train
+from drnlib.network.checks import as_count
 
 Columns = dict[str, np.ndarray]
 
@@ -24,14 +24,6 @@ SQUARES = [
     for row in ("top", "middle", "bottom")
     for column in ("left", "middle", "right")
 ]
-
-
-def check_count(name: str, value: object, least: int) -> None:
-    """Refuse an argument that is not a whole number of at least ``least``."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(
-            f"{name} must be a whole number of at least {least}, not {value!r}."
-        )
 
 
 def _check_size(n_variables: int) -> None:
@@ -57,8 +49,8 @@ def truth_table(names: Iterable[str]) -> Columns:
 
 def parity(n: int, idle: int = 0) -> tuple[Columns, np.ndarray]:
     """Is an even number of the first ``n`` columns true?"""
-    check_count("n", n, 1)
-    check_count("idle", idle, 0)
+    as_count(n, "n", 1)
+    as_count(idle, "idle", 0)
     _check_size(n + idle)
     X = truth_table(f"x{i + 1}" for i in range(n + idle))
     return X, ~np.logical_xor.reduce(list(X.values())[:n])
@@ -71,7 +63,7 @@ def paper_literals(X: Columns) -> np.ndarray:
 
 def artificial_network(seed: int) -> RuleNetwork:
     """The random network that labels an artificial dataset (section 4.2)."""
-    check_count("seed", seed, 0)
+    as_count(seed, "seed", 0)
     attributes = [2] * 10
     network = RuleNetwork.random(
         attributes,
@@ -82,13 +74,12 @@ def artificial_network(seed: int) -> RuleNetwork:
     )
     # A random network is nearly always constant. Two unlike rows pull it apart.
     B = paper_literals(truth_table("abcdefghij"))[:2]
-    published = Protocol(swap_literals=True, reshuffle_batches=True, restore_best=False)
     train(
         network,
         B,
         np.array([False, True]),
         attributes=attributes,
-        protocol=published,
+        protocol="published",
         seed=seed,
     )
     return network

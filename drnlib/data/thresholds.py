@@ -26,14 +26,14 @@ def thresholds(numbers: np.ndarray, budget: int) -> list[int | float]:
     step = bin_size(counts, budget + 1)
     below = np.cumsum(np.minimum(counts, step))
     cuts: list[int | float] = []
-    start = 0
+    exact, start = values.astype(float) if values.dtype.kind == "f" else values, 0
     for quantile in step * np.arange(1, budget + 1):
         first, last = np.searchsorted(
             below, quantile + step * SLACK * np.array([-1, 1])
         )
         first = max(first, start)
         cuts.append(shortest(values[first], values[max(first + 1, last)]))
-        start = int(np.searchsorted(values, cuts[-1], side="right"))
+        start = int(np.searchsorted(exact, cuts[-1], side="right"))
     return cuts
 
 

@@ -113,7 +113,7 @@ def checked_rows(path: Path) -> list[str] | None:
 
 
 def fetch(url: str, path: Path) -> list[str]:
-    """Download a file, and give it its name only once its rows are known to be right."""
+    """Download a file, and give it its name only once its rows prove right."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
