@@ -8,14 +8,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from drnlib import experiments, viz
-    from drnlib.data import Literals, datasets, read_table
+    from drnlib import datasets, experiments, viz
+    from drnlib.data import Literals, read_table
     from drnlib.estimators.cart import Cart
     from drnlib.estimators.deep import DeepRuleClassifier
     from drnlib.estimators.paper import RuleNetworkClassifier
     from drnlib.estimators.ripper import Ripper
     from drnlib.network import Protocol, RuleNetwork
     from drnlib.theory import Theory
+    from drnlib.viz import widgets
 
 __version__ = "0.1.0"
 
@@ -32,9 +33,15 @@ __all__ = [
     "experiments",
     "read_table",
     "viz",
+    "widgets",
 ]
 
-_MODULES = {"datasets": "data.datasets", "experiments": "experiments", "viz": "viz"}
+_MODULES = {
+    "datasets": "datasets",
+    "experiments": "experiments",
+    "viz": "viz",
+    "widgets": "viz.widgets",
+}
 _HOMES = {
     "Cart": "estimators.cart",
     "DeepRuleClassifier": "estimators.deep",

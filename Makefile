@@ -1,0 +1,46 @@
+# Every target first makes .venv from requirements.txt, if that is not done yet.
+SYSTEM_PYTHON ?= python3
+BIN := .venv/bin
+PYTHON := $(BIN)/python
+VENV_READY := .venv/.ready
+
+.PHONY: help book serve lab test test-book lint results clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+
+book: $(VENV_READY) ## Run every chapter and build the HTML book in _build/html
+	$(BIN)/jupyter-book build . -W --all
+
+serve: $(VENV_READY) _build/html/index.html ## Open the built book, with live widgets
+	$(PYTHON) book/serve.py
+
+lab: $(VENV_READY) ## Open the chapters in JupyterLab
+	$(BIN)/jupyter-lab book
+
+test: $(VENV_READY) ## Run the tests and the docstrings' examples
+	$(PYTHON) -m pytest --ignore tests/browser $(ARGS)
+
+test-book: book ## Build the book, and test it in Chromium
+	$(PYTHON) -m pytest tests/browser $(ARGS)
+
+lint: $(VENV_READY) ## Check style and types
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+results: ## Make the stored results in book/results again
+-include book/results/results.mk
+
+clean: ## Remove the built book
+	rm -rf _build
+
+_build/html/index.html:
+	$(MAKE) book
+
+$(VENV_READY): requirements.txt pyproject.toml
+	@$(SYSTEM_PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "This needs Python 3.11 or later: make SYSTEM_PYTHON=python3.12 ..."; exit 1; }
+	test -x $(BIN)/pip || $(SYSTEM_PYTHON) -m venv .venv
+	$(PYTHON) -m pip install --requirement requirements.txt
+	touch $@

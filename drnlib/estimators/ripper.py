@@ -1,0 +1,142 @@
+"""wittgenstein's RIPPER, as a scikit-learn classifier with a theory."""
+
+from __future__ import annotations
+
+import random
+import warnings
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from wittgenstein import RIPPER
+
+from drnlib.data import Literals
+from drnlib.estimators.base import TheoryClassifier, as_seed, encode
+from drnlib.network import checks
+from drnlib.network.checks import Bits
+from drnlib.theory import Theory
+from drnlib.theory.rules import Class, Condition, Rule
+
+N_BINS = 10  # wittgenstein's own default
+
+
+class Ripper(TheoryClassifier):
+    """RIPPER (Cohen 1995), as the wittgenstein package implements it.
+
+    It takes the same tables as the other learners. wittgenstein tests only for equal
+    values, so a numeric or ordered column is cut into at most ten ranges of about as
+    many rows, and a range prints as its two bounds. With more than two classes it
+    learns rules for one after another, from the rarest up, on the rows that are not
+    covered yet; the most frequent class is the default.
+
+    Parameters
+    ----------
+    positive_class : "minority", "majority" or a label
+        With two classes, the one that the rules describe. On noisy data the
+        minority tends to do better.
+    k : int
+        The number of passes that revise the rules.
+    random_state : int or numpy.random.RandomState, optional
+        Decides on which rows a rule is grown, and on which it is pruned.
+
+    Attributes
+    ----------
+    theory_ : Theory
+        The rules.
+    classes_, n_features_in_, feature_names_in_
+        As in scikit-learn.
+
+    Examples
+    --------
+    >>> from drnlib import datasets
+    >>> X = datasets.truth_table("abcdef")
+    >>> print(Ripper(random_state=0).fit(X, X.a & X.b).theory_)
+    class = true :- a, b.
+    class = false.
+    """
+
+    def __init__(
+        self, *, positive_class: Any = "minority", k: int = 2, random_state: Any = None
+    ) -> None:
+        self.positive_class = positive_class
+        self.k = k
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        """Learn rules for the labels `y` of the table `X`, and return the learner."""
+        k, seed = checks.as_count(self.k, "k", 0), as_seed(self.random_state)
+        X, codes = self._training_data(X, y)
+        literals, B = encode(X, max_thresholds=N_BINS - 1)
+        values, meanings = nominal_values(literals, B)
+        *described, default = self._class_order(codes)
+        rules, left = [], np.ones(len(codes), dtype=bool)
+        for described_class in described:
+            head, positive = (
+                Class(self._labels[described_class]),
+                codes == described_class,
+            )
+            for tests in ripper(values[left], positive[left], k, seed):
+                body = tuple(c for i, value in tests for c in meanings[i][value])
+                rules.append(Rule(head, body))
+                left &= ~np.all([values[:, i] == value for i, value in tests], axis=0)
+            left &= ~positive
+        rules.append(Rule(Class(self._labels[default])))
+        self.theory_ = Theory(rules, literals.orders_).simplify()
+        return self
+
+    def _class_order(self, codes: NDArray[np.intp]) -> list[int]:
+        """List the classes in the order of their rules, and last the default."""
+        if len(self.classes_) == 2:
+            (positive,) = self._positive_classes(self.positive_class, codes, best=False)
+            return [positive, 1 - positive]
+        if self.positive_class != "minority":
+            raise ValueError(
+                f"positive_class={self.positive_class!r} needs two classes, and y has "
+                f"{len(self.classes_)}. Leave it out, or pass y == label."
+            )
+        return np.bincount(codes).argsort(kind="stable").tolist()
+
+
+def nominal_values(
+    literals: Literals, B: Bits
+) -> tuple[NDArray[np.intp], list[list[tuple[Condition, ...]]]]:
+    """Number each attribute's values or ranges, and list the conditions of each."""
+    columns, meanings = [], []
+    ends = np.cumsum(literals.attributes_).tolist()
+    for end, n_literals in zip(ends, literals.attributes_, strict=True):
+        if not n_literals:
+            continue
+        conditions = literals.conditions_[end - n_literals : end]
+        holds = B[:, end - n_literals : end]
+        at_most = [c for c in conditions if c.operator == "<="]
+        above = [i for i, c in enumerate(conditions) if c.operator == ">"]
+        if above:
+            number = holds[:, above].sum(axis=1)
+            lower = [(), *((conditions[i],) for i in above)]
+            upper = [*((c,) for c in at_most), ()]
+            meaning = [low + high for low, high in zip(lower, upper, strict=True)]
+        else:
+            number, meaning = holds.argmax(axis=1), [(c,) for c in conditions]
+        columns.append(np.where(holds.any(axis=1), number, len(meaning)))
+        meanings.append([*meaning, (Condition(conditions[0].column, "missing"),)])
+    return np.column_stack(columns), meanings
+
+
+def ripper(
+    values: NDArray[np.intp], positive: Bits, k: int, seed: int
+) -> list[list[tuple[int, int]]]:
+    """Run wittgenstein, and return each rule as pairs of a column and its value."""
+    if not positive.any():
+        return []
+    learner = RIPPER(k=k, n_discretize_bins=None, random_state=seed)
+    # wittgenstein seeds Python's global generator, and its warnings pass any filter.
+    state = random.getstate()
+    try:
+        with warnings.catch_warnings(record=True):
+            table = pd.DataFrame(values).rename(columns=str)
+            learner.fit(table, positive, pos_class=True)
+    finally:
+        random.setstate(state)
+    rules = learner.ruleset_.rules
+    return [[(int(c.feature), int(c.val)) for c in rule.conds] for rule in rules]
