@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from drnlib.network import Flip, RuleNetwork
 from drnlib.viz import style
+from drnlib.viz.idle import VARIES, busy_nodes, constants
 from drnlib.viz.palette import AND, AND_MARKER, FAINT, GREY, INK, OR, OR_MARKER, PAPER
 
 MAX_NODES, MAX_EDGES = 1_000, 20_000
@@ -21,7 +22,6 @@ LOOKS = {"literal": (INK, "D"), "and": (AND, AND_MARKER), "or": (OR, OR_MARKER)}
 # Up to this width a layer keeps the order of its matrix, so that they can be compared.
 NARROW = 12
 ALL_LITERALS = 32
-VARIES = -1
 
 
 def draw_network(
@@ -148,27 +148,6 @@ def row_values(network: RuleNetwork, row: ArrayLike) -> list[np.ndarray]:
     return [layer[0] for layer in network.node_values(rows)]
 
 
-def constants(network: RuleNetwork, B: ArrayLike | None) -> list[np.ndarray]:
-    """Return 0 or 1 for each node that is constant, and `VARIES` for the others."""
-    if B is not None:
-        layers = network.node_values(B)
-        return [np.select([V.all(0), ~V.any(0)], [1, 0], VARIES) for V in layers]
-    result = [np.full(network.sizes[0], VARIES)]
-    for W, kind in zip(network.weights, network.kinds, strict=True):
-        deciding = int(kind == "or")
-        cases = [(result[-1] == deciding) @ W, (result[-1] == VARIES) @ W]
-        result.append(np.select(cases, [deciding, VARIES], 1 - deciding))
-    return result
-
-
-def busy_nodes(network: RuleNetwork, constant: list[np.ndarray]) -> list[np.ndarray]:
-    """Find the nodes with a path to the output on which no node is constant."""
-    busy = [constant[-1] == VARIES]
-    for W, values in zip(network.weights[::-1], constant[-2::-1], strict=True):
-        busy.insert(0, (W @ busy[0]) & (values == VARIES))
-    return busy
-
-
 def node_order(
     network: RuleNetwork, busy: list[np.ndarray], keep: set[int]
 ) -> list[np.ndarray]:
@@ -242,7 +221,7 @@ def label(ax: Axes, text: str, at: np.ndarray, size: float) -> None:
     ax.annotate(
         text,
         (at[0], at[1]),
-        (0, size / 2 + 3),
+        (0, size / 2 + 5),
         textcoords="offset points",
         ha="center",
         size=9,

@@ -11,7 +11,7 @@ from matplotlib.transforms import Bbox
 
 from drnlib.network import Flip, RuleNetwork
 from drnlib.viz import palette
-from drnlib.viz.network import VARIES, busy_nodes, constants
+from drnlib.viz.idle import VARIES, busy_nodes, constants
 
 NAMES = ["not a", "a", "not b", "b"]
 XOR = [[[0, 1], [1, 0], [1, 0], [0, 1]], [[1], [1]]]
