@@ -29,7 +29,7 @@ def unpack(packed: Packed, n_rows: int) -> Bits:
 def nor_step(A: Packed, W: Bits) -> Packed:
     """Compute ``~A @ W``, visiting only the weights that are set."""
     result = np.zeros((W.shape[1], *A.shape[1:]), dtype=np.uint8)
-    negated, nodes = ~A, list(result)
+    negated, nodes = list(~A), list(result)
     sources, targets = W.nonzero()
     for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
         nodes[target] |= negated[source]

@@ -177,10 +177,12 @@ def train(
     schedule = epochs(len(rows), batch_size, protocol.reshuffle_batches, seed)
     for epoch, batches in enumerate(islice(schedule, n_epochs), start=1):
         for batch in batches:
-            if optimizer is None:
-                flips = tuple(greedy(rows[batch], labels[batch]))
-            else:
+            if optimizer is not None:
                 flips = optimize(optimizer, network, rows[batch], labels[batch], rng)
+            elif objective is None and (predicted[batch] == labels[batch]).all():
+                flips = ()  # no flip can raise an accuracy of 1
+            else:
+                flips = tuple(greedy(rows[batch], labels[batch]))
             if flips:
                 predicted = predict_packed(network, packed, len(rows))
             on_all = accuracy(labels, predicted)
