@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from drnlib.data.literals import Literals
+    from drnlib.data.reading import read_table
 
-__all__ = ["Literals"]
+__all__ = ["Literals", "read_table"]
 
-_HOMES = {"Literals": "literals"}
+_HOMES = {"Literals": "literals", "read_table": "reading"}
 
 
 def __getattr__(name: str) -> Any:

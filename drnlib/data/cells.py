@@ -1,0 +1,88 @@
+"""What one cell of a file may be: a gap, a number or a date."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+GAPS = {
+    *("", "?", "NaN", "nan", "NULL", "null", "N/A", "n/a", "<NA>", "NaT", "\\N"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+}
+# Among words these may be categories: North America, no garage, the class "-".
+MAYBE_GAPS = {
+    "na",
+    "n.a.",
+    "n/a",
+    "nan",
+    "null",
+    "none",
+    "missing",
+    "..",
+    "--",
+    *".-–—",
+}
+
+CURRENCY = "[$€£¥₹]"
+AMOUNT = re.compile(
+    rf"(?P<sign>[-+(]?)(?:(?P<before>{CURRENCY}) ?(?P<inner>-?))?"
+    r"(?P<digits>[.,]?\d(?:[\d.,']| (?=\d{3}))*)(?P<exponent>e[-+]?\d{1,3})?"
+    rf"(?: ?(?P<after>%|{CURRENCY}|°[CF]?|[kmc]?[gm]|(?<= )[^\W\d]+))?(?P<end>[-)]?)",
+    re.IGNORECASE,
+)
+# How digits are written with each decimal mark. Group 1 is the thousands mark.
+DIGITS = {
+    ".": re.compile(r"(?:[1-9]\d{0,2}([,' ])\d{3}(?:\1\d{3})*|\d*)(?:\.\d*)?"),
+    ",": re.compile(r"(?:[1-9]\d{0,2}([.' ])\d{3}(?:\1\d{3})*|\d*)(?:,\d+)?"),
+}
+TIME = r"([ T]\d\d?:\d\d.*)?"
+DAY_AND_MONTH = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|(?<=/)\d\d){TIME}")
+DATE = re.compile(
+    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?[- ][A-Z][a-z]{2,8}[- ]\d{4}"
+    rf"|[A-Z][a-z]{{2,8}} \d\d?, \d{{4}}){TIME}"
+)
+
+
+class Amount(NamedTuple):
+    """A number as Python writes it, for each decimal mark that makes sense of it."""
+
+    readings: dict[str, str]
+    unit: str
+
+
+def tidy(cell: str) -> str:
+    """A cell without spaces around it, and with one spelling of accents and spaces."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell).replace("\xa0", " ")
+    return cell.strip()
+
+
+def is_gap(cell: str) -> bool:
+    """Could this tidy cell be a mark for a missing value?"""
+    return cell in GAPS or cell.lower() in MAYBE_GAPS
+
+
+def amount(cell: str) -> Amount | None:
+    """Read a number as people write it: ``1.234,5``, ``(12)``, ``$7``, ``3 kg``."""
+    cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
+    if cell.lower().lstrip("+-") in ("inf", "infinity") and cell[1] not in "+-":
+        return Amount(dict.fromkeys(DIGITS, cell), "")
+    match = AMOUNT.fullmatch(cell) if len(cell) < 50 else None
+    signs = match and match["sign"] + (match["inner"] or "") + match["end"]
+    if not match or signs not in ("", "+", "-", "()"):
+        return None
+    readings = {}
+    for mark, pattern in DIGITS.items():
+        if pattern.fullmatch(match["digits"]):
+            digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(",", ".")
+            sign = "-" if signs in ("-", "()") else ""
+            readings[mark] = sign + digits + (match["exponent"] or "")
+    return (
+        Amount(readings, match["before"] or match["after"] or "") if readings else None
+    )
+
+
+def is_date(cell: str) -> bool:
+    """Does this tidy cell have the shape of a date?"""
+    return bool(DATE.fullmatch(cell) or DAY_AND_MONTH.fullmatch(cell))

@@ -1,0 +1,235 @@
+"""Where the table is among a file's rows: its header, its body and what is neither."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise, zip_longest
+
+import numpy as np
+
+from drnlib.data.cells import GAPS, amount, is_date, is_gap, tidy
+from drnlib.data.files import SAMPLE, Row
+
+TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+BLOCK = 100_000  # the cells held as Python strings at a time
+
+
+def filled(cells: list[str]) -> list[int]:
+    """The positions of the cells that are not empty."""
+    return [j for j, cell in enumerate(cells) if cell.strip()]
+
+
+def is_value(cell: str) -> bool:
+    """Is this a number, a date or a Boolean, and so hardly a column's name?"""
+    return bool(amount(cell)) or is_date(cell) or cell.lower() in ("true", "false")
+
+
+def find_table(
+    rows: Iterator[Row], header: bool | None, guess_top: bool, ragged: bool
+) -> tuple[list[str] | None, int, Iterator[Row]]:
+    """Return the header if there is one, the table's width, and its body.
+
+    `ragged` says that rows end with their last cell, as in a workbook.
+    """
+    rows = (row for row in rows if any(map(str.strip, row[1])))
+    sample = [(n, [*map(tidy, cells)]) for n, cells in islice(rows, SAMPLE)]
+    if not sample:
+        raise ValueError("The file is empty.")
+    top = _find_top(sample) if guess_top else 0
+    above, (line, first), body = sample[:top], sample[top], sample[top + 1 :]
+    width = _usual(len(cells) for _, cells in body or sample)
+    if not ragged and len(first) == width - 1 and _has_row_names(body):
+        first = ["", *first]
+    if header is None:
+        header = _is_header(line, first, body)
+    lost = [row for row in above if not header or len(filled(row[1])) > 1]
+    if lost and not lost[0][1][0].startswith(("#", "```")):
+        _leave_out(
+            lost[0], f"is above the table, which starts on line {line}; see skip="
+        )
+    if ragged:
+        width = max(len(cells) for _, cells in sample[top:])
+    if not header:
+        return None, max(width, len(first)), chain(sample[top:], rows)
+    if body and _is_units(body[0][1], body[1:]):
+        _leave_out(body.pop(0), "seems to give units")
+    return first, width if ragged else len(first), chain(body, rows)
+
+
+def _usual(numbers: Iterable[int]) -> int:
+    return max(Counter(numbers).items(), key=lambda item: item[::-1])[0]
+
+
+def _leave_out(row: Row, reason: str) -> None:
+    text = " ".join(filter(None, row[1]))[:60]
+    warnings.warn(f"Line {row[0]} ({text!r}) is left out: it {reason}.", stacklevel=2)
+
+
+def _find_top(sample: list[Row]) -> int:
+    """Pass titles, comments and a row of group names: all are narrower than a header."""
+    rows = [cells for _, cells in sample]
+    plain = [cells for cells in rows if not cells[0].startswith(("#", "```"))] or rows
+    n_filled, width = (
+        _usual(len(filled(cells)) for cells in plain),
+        _usual(map(len, plain)),
+    )
+    for top, cells in enumerate(rows):
+        n, following = len(filled(cells)), rows[top + 1 : top + 2]
+        is_note = re.match("#.|```", cells[0]) and (
+            n < n_filled or cells[0][1] in " `" and n == 1
+        )
+        is_title = n < n_filled and (2 * n <= n_filled or len(cells) < width - 1)
+        is_beside_index = not cells[0] and n == n_filled - 1 == len(cells) - 1
+        is_groups = (
+            following
+            and n < len(filled(following[0]))
+            and not any(map(is_value, cells))
+            and _names_values(following[0], sample[top + 2 :])
+        )
+        if not (is_note or is_groups or (is_title and not is_beside_index)):
+            return top
+    return 0
+
+
+def _columns(body: list[Row]) -> list[list[str]]:
+    columns = zip_longest(*(cells for _, cells in body), fillvalue="")
+    return [[cell for cell in column if not is_gap(cell)] for column in columns]
+
+
+def _holds_values(column: list[str]) -> bool:
+    return sum(map(is_value, column[:20])) > 0.7 * len(column[:20])
+
+
+def _names_values(cells: list[str], body: list[Row]) -> bool:
+    """Does this row have a word above a column of numbers, and no word of the body?"""
+    pairs = [
+        (cell, column)
+        for cell, column in zip(cells, _columns(body), strict=False)
+        if not is_gap(cell) and not is_value(cell)
+    ]
+    names = sum(_holds_values(column) and cell not in column for cell, column in pairs)
+    return names > sum(cell in column for cell, column in pairs)
+
+
+def _has_row_names(body: list[Row]) -> bool:
+    """R writes a name for each row, and none for that column."""
+    names = {cells[0] for _, cells in body}
+    return len(names) == len(body) and any(cells[-1] for _, cells in body)
+
+
+def _is_header(line: int, first: list[str], body: list[Row]) -> bool:
+    if _names_values(first, body):
+        return True
+    like_data = unlike_data = 0
+    for cell, column in zip_longest(first, _columns(body), fillvalue=""):
+        if cell and (cell in GAPS or cell in column or is_value(cell)):
+            like_data += 1
+        elif cell and not is_gap(cell) and 2 * len(set(column)) <= len(column):
+            unlike_data += 1
+    values = [cell for cell in first if is_value(cell)]
+    if not like_data or (not values and unlike_data > like_data):
+        return True
+    if 2 * unlike_data < like_data and not _counts_up(values):
+        return False
+    raise ValueError(
+        f"Line {line} ({', '.join(first)[:60]}) may be the columns' names or the first "
+        "row. Pass header=True or header=False."
+    )
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Could these be names, such as 0, 1, 2 or the years 1990, 2000?"""
+    if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
+        return len(cells) > 2 and all(map(is_date, cells))
+    numbers = [int(cell) for cell in cells]
+    steps = {b - a for a, b in pairwise(numbers)}
+    are_years = min(numbers) >= 1900 and max(numbers) <= 2100
+    return are_years or (steps == {1} and numbers[0] <= 1 and len(numbers) > 2)
+
+
+def _is_units(cells: list[str], body: list[Row]) -> bool:
+    if any(map(is_value, cells)):
+        return False
+    pairs = list(zip(cells, _columns(body), strict=False))
+    over_numbers = [cell for cell, column in pairs if _holds_values(column)]
+    if any(cell in column for cell, column in pairs):
+        return False
+    return (
+        all(over_numbers)
+        and any(not is_gap(c) for c in over_numbers)
+        or ({cells[j] for j in filled(cells)} == {"-"} and len(over_numbers) > 0)
+    )
+
+
+def _without_footer(rows: Iterator[Row], width: int) -> Iterator[Row]:
+    """The rows, but for the notes and totals among the last few."""
+    tail: list[Row] = []
+    for row in rows:
+        tail.append(row)
+        if len(tail) > 20:
+            yield tail.pop(0)
+    footer = _footer(tail, width)
+    for row in tail[len(tail) - footer :]:
+        if not row[1][0].startswith(("#", "```")):
+            _leave_out(row, "seems to be a note or a total below the table")
+    yield from tail[: len(tail) - footer]
+
+
+def _footer(tail: list[Row], width: int) -> int:
+    """The number of rows at the end that are not data."""
+    size = 0
+    for i in reversed(range(1, len(tail))):
+        line, cells = tail[i]
+        label, *others = [tidy(cells[j]) for j in filled(cells)]
+        is_new = not any(label in earlier for _, earlier in tail[:i])
+        is_total = TOTAL.fullmatch(label) and is_new and all(map(amount, others))
+        is_lone = not others and width > 1 and not is_value(label)
+        if (
+            (is_total and others)
+            or re.match("# |```", label)
+            and len(cells) < max(2, width)
+        ):
+            size = len(tail) - i
+        elif not is_lone:
+            break
+        elif line > tail[i - 1][0] + 1 or (len(cells) == 1 and " " in label):
+            size = len(tail) - i
+    return size
+
+
+def gather(
+    rows: Iterator[Row], width: int, ragged: bool
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """Return the body's columns as arrays of text, and the line of each row."""
+    blocks, lines, short = [], [], []
+    rows = _without_footer(rows, width)
+    while block := list(islice(rows, BLOCK // width + 1)):
+        for line, cells in block:
+            if len(cells) == width:
+                continue
+            if any(map(str.strip, cells[width:])):
+                raise ValueError(
+                    f"Line {line} has {filled(cells)[-1] + 1} cells, but the table has "
+                    f"{width} columns. Put quotes around a cell that holds the "
+                    "separator; or pass sep=, or skip= for lines above the table."
+                )
+            if len(cells) < width and not ragged:
+                short.append(line)
+            cells[:] = (cells + [""] * width)[:width]
+        blocks.append(np.array([cells for _, cells in block], np.dtypes.StringDType()))
+        lines.append(np.array([line for line, _ in block]))
+    if not blocks:
+        raise ValueError(
+            "The file has a header but no rows. If that line is data, pass header=False."
+        )
+    if short:
+        warnings.warn(
+            f"{len(short):,} row(s) have fewer than {width} cells, the first on line "
+            f"{short[0]}. They are filled up with gaps: check that the file is whole.",
+            stacklevel=2,
+        )
+    columns = [np.concatenate([block[:, j] for block in blocks]) for j in range(width)]
+    return columns, np.concatenate(lines)
