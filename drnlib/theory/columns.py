@@ -33,11 +33,12 @@ class Table:
             names = list(getattr(X, "column_names", X.columns))
             self.get, self.n_rows = lambda j: X[names[j]], len(X)
         else:
-            array = _as_array(X)
+            array = as_array(X)
             if array.ndim != 2:
                 raise ValueError(
                     f"X must be a table of rows and columns, but has {array.ndim} "
-                    "dimension(s). For a single row, pass X.iloc[[i]] or X[[i]]."
+                    "dimension(s). Reshape your data: for a single row, pass "
+                    "X.iloc[[i]] or X[[i]]."
                 )
             names = [f"x{j}" for j in range(array.shape[1])]
             self.get, self.n_rows = lambda j: array[:, j], len(array)
@@ -91,7 +92,7 @@ class Column:
             self.codes, values = cells.factorize()
             self.values = [*map(plain, values), None]
             return
-        array = _as_array(cells)
+        array = as_array(cells)
         if array.ndim != 1:
             raise ValueError("Each column must have one value in each row.")
         if array.dtype.kind == "b":
@@ -151,7 +152,7 @@ class Column:
             )
 
 
-def _as_array(cells: Any) -> NDArray[Any]:
+def as_array(cells: Any) -> NDArray[Any]:
     # From a list, NumPy would turn 1 beside "a" into "1", and True beside 2 into 1.
     return np.asarray(cells, dtype=None if hasattr(cells, "__array__") else object)
 

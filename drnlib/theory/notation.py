@@ -65,11 +65,14 @@ def rule(rule: Rule, concepts: Container[str] = ()) -> str:
     return f"{rule.head} :- {body}." if body else f"{rule.head}."
 
 
-def lines(theory: Theory) -> list[str]:
-    """Write a theory: the orders of its ordered columns, then its rules."""
-    concepts = theory._concepts
-    orders = [
-        f"order {column(name, concepts)}: {' < '.join(map(value, values))}."
+def order_lines(theory: Theory) -> list[str]:
+    """Write the order of each ordered column."""
+    return [
+        f"order {column(name, theory._concepts)}: {' < '.join(map(value, values))}."
         for name, values in theory.orders.items()
     ]
-    return orders + [rule(each, concepts) for each in theory.rules]
+
+
+def lines(theory: Theory) -> list[str]:
+    """Write a theory: the orders of its ordered columns, then its rules."""
+    return order_lines(theory) + [rule(r, theory._concepts) for r in theory.rules]

@@ -73,7 +73,7 @@ class Parser:
         self.advance()
 
     def rules(self) -> list[Rule]:
-        """Read the whole text, and fill ``orders`` and each rule's place, ``starts``."""
+        """Read the whole text, and note the ``orders`` and where each rule starts."""
         read, size = [], 0
         heads: set[tuple[str, bool]] = set()
         while self.token.kind != "end":

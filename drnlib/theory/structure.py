@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from drnlib.theory import limits, notation
 from drnlib.theory.rules import (
@@ -116,6 +117,29 @@ def check_order(name: str, order: Iterable[object]) -> tuple[Value, ...]:
     if len(set(map(typed, values))) < len(given):
         raise ValueError(f"The order of {name!r} repeats a value or has a missing one.")
     return values
+
+
+def rename(
+    rules: Iterable[Rule], concepts: Collection[str], names: Mapping[str, str]
+) -> list[Rule]:
+    """Return rules with new names for some concepts, which must stay distinct."""
+    taken = set(concepts).difference(names)
+    for old, new in names.items():
+        if old not in concepts:
+            known = ", ".join(list(concepts)[:20]) or "none"
+            raise ValueError(f"There is no concept {old!r}. The theory has: {known}.")
+        if not isinstance(new, str) or not new:
+            raise ValueError(f"The new name of {old!r} must be some text, not {new!r}.")
+        if new in taken:
+            raise ValueError(f"Two concepts would be called {new!r}: choose another.")
+        taken.add(new)
+
+    def renamed(part: Any) -> Any:
+        if isinstance(part, Concept) and part.name in names:
+            return Concept(names[part.name], part.negated)
+        return part
+
+    return [Rule(renamed(r.head), tuple(map(renamed, r.body))) for r in rules]
 
 
 def head_depth(bodies: Bodies, depths: Mapping[str, int]) -> int:

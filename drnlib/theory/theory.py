@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -11,7 +12,18 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from drnlib.theory import convert, evaluate, notation, structure
+from drnlib.theory import (
+    convert,
+    display,
+    evaluate,
+    notation,
+    report,
+    sql,
+    storage,
+    structure,
+)
+from drnlib.theory.logic.dnf import flat_rules
+from drnlib.theory.logic.simplify import simplify
 from drnlib.theory.parser import Parser
 from drnlib.theory.rules import (
     Class,
@@ -25,6 +37,9 @@ from drnlib.theory.rules import (
 )
 
 if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
     from drnlib.network import RuleNetwork
 
 
@@ -187,9 +202,166 @@ class Theory:
         """
         return np.concatenate([b.deciding_rule() for b in evaluate.blocks(self, X)])
 
+    def explain(self, row: Any) -> str:
+        """Say why a row gets its class, down to the row's own values.
+
+        A rule that fires is followed by all of its items, and one that fails by the
+        first item that is false.
+
+        Parameters
+        ----------
+        row : Series, dict, or 1-D array
+            One row, such as ``X.iloc[0]``.
+
+        Examples
+        --------
+        >>> theory = Theory.parse("class = bad :- age <= 25. class = good.")
+        >>> theory.explain({"age": 40})
+        class = good, by default
+          fails: class = bad :- age <= 25.
+            age is 40
+        """
+        return report.explain(self, row)
+
+    def coverage(self, X: Any, y: Any) -> pd.DataFrame:
+        """Measure each rule on labelled rows.
+
+        Returns
+        -------
+        DataFrame
+            A row for each of ``rules``. ``covered`` counts the rows on which its
+            body holds, without those that an earlier rule gave another class.
+            ``precision`` is the share of these that have its class, and ``recall``
+            the share of its class that they are; a concept's rules have neither.
+            ``decided`` counts the rows on which it is the first class rule to hold.
+
+        Examples
+        --------
+        >>> theory = Theory.parse("class = bad :- age <= 25. class = good.")
+        >>> theory.coverage({"age": [20, 22, 40]}, ["bad", "good", "good"])
+                                rule  covered  precision  recall  decided
+        0  class = bad :- age <= 25.        2        0.5     1.0        2
+        1              class = good.        1        1.0     0.5        1
+        """
+        return report.coverage(self, X, y)
+
+    def concept_values(self, X: Any) -> pd.DataFrame:
+        """Return a DataFrame with a Boolean column for each concept.
+
+        Examples
+        --------
+        >>> theory = Theory.parse("young :- age <= 25. class = a :- young. class = b.")
+        >>> theory.concept_values({"age": [22, 40]})
+           young
+        0   True
+        1  False
+        """
+        return report.concept_values(self, X)
+
     def simplify(self) -> Theory:
-        """Return an equivalent theory that is never larger and never deeper."""
-        return self
+        """Return an equivalent theory that is never larger and never deeper.
+
+        It gives the same class on every row, also with missing and unseen values.
+        It is small, but need not be the smallest. A concept that you named keeps
+        its meaning, if it is kept; ``c1``, ``c2``, ... are defined and numbered anew.
+
+        Examples
+        --------
+        >>> Theory.parse('''
+        ...     c1 :- a <= 5, a <= 10.
+        ...     class = yes :- c1, b.
+        ...     class = yes :- a <= 3, b, c.
+        ...     class = no.''').simplify()
+        class = yes :- a <= 5, b.
+        class = no.
+        """
+        return simplify(self)
+
+    def to_dnf(self) -> Theory:
+        """Return an equivalent flat theory, whose bodies hold no concepts.
+
+        The result is simplified, but need not be the smallest flat theory.
+
+        Raises
+        ------
+        ValueError
+            If multiplying out takes more than 50,000 rules.
+
+        Examples
+        --------
+        >>> Theory.parse("c :- a, b.  y :- not c, d.").to_dnf()
+        y :- not a, d.
+        y :- not b, d.
+        """
+        return type(self)(flat_rules(self), self.orders).simplify()
+
+    def rename(self, names: Mapping[str, str]) -> Theory:
+        """Return the theory with new names for some of its concepts.
+
+        Examples
+        --------
+        >>> Theory.parse("c1 :- price <= 9.  buy :- c1, safe.").rename({"c1": "cheap"})
+        cheap :- price <= 9.
+        buy :- cheap, safe.
+        """
+        return type(self)(
+            structure.rename(self.rules, self._concepts, names), self.orders
+        )
+
+    def draw(self) -> Figure:
+        """Draw the rules as a circuit, and return the matplotlib figure.
+
+        Examples
+        --------
+        >>> figure = Theory.parse("same :- a, b.  same :- not a, not b.").draw()
+        """
+        from drnlib.viz.theory import draw_theory
+
+        return draw_theory(self)
+
+    def to_sql(self, table: str | None = None) -> str:
+        """Return SQL that gives the same classes.
+
+        Parameters
+        ----------
+        table : str, optional
+            Without it, the result is one expression whose value is the class. With
+            it, the result is a ``SELECT`` of that table's columns, the concepts,
+            and last the class, as ``prediction``.
+
+        Examples
+        --------
+        >>> print(Theory.parse("class = bad :- age <= 25. class = good.").to_sql())
+        CASE
+          WHEN "age" <= 25 THEN 'bad'
+          ELSE 'good'
+        END
+        """
+        return sql.to_sql(self, table)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the theory to a JSON file. If that fails, an older file is intact.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Theory.parse("y :- a, b.").save(f"{folder}/theory.json")
+        ...     Theory.load(f"{folder}/theory.json")
+        y :- a, b.
+        """
+        storage.save(self, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Theory:
+        """Read a file that :meth:`save` wrote. No code in it is ever run.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or is from a newer version of the format.
+        """
+        return storage.load(cls, path)
 
     @cached_property
     def _output(self) -> Concept | None:
@@ -213,6 +385,9 @@ class Theory:
         return "\n".join(notation.lines(self))
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return display.html(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Theory) and self._key() == other._key()

@@ -1,0 +1,1 @@
+"""Rewriting a theory into an equivalent one: smaller, or flat."""

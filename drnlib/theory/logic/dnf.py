@@ -1,0 +1,111 @@
+"""Multiplying a theory out into flat rules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, NoReturn
+
+from drnlib.theory import limits
+from drnlib.theory.logic.graph import Graph
+from drnlib.theory.logic.simplify import reduce
+from drnlib.theory.rules import Class, Rule
+
+if TYPE_CHECKING:
+    from drnlib.theory.theory import Theory
+
+Term = frozenset[int]
+
+
+def flat_rules(theory: Theory) -> list[Rule]:
+    """Return rules without concepts that give the same classes."""
+    graph = reduce(Graph(theory))
+    conditions = graph.cells.condition
+
+    @cache
+    def place(literal: int) -> tuple[list[str | int], int, bool]:
+        parts = re.split("([0-9]{1,9})", conditions[literal].column)
+        name = [int(part) if i % 2 else part for i, part in enumerate(parts)]
+        return name, abs(literal), literal < 0
+
+    rules: list[Rule] = []
+    for node, head in graph.outputs.items():
+        terms = _expand(graph, -node, limits.MAX_DNF_RULES - len(rules))
+        bodies = [sorted(term, key=place) for term in terms]
+        bodies.sort(key=lambda body: (len(body), [*map(place, body)]))
+        rules += [Rule(head, tuple(map(conditions.__getitem__, b))) for b in bodies]
+    if graph.default or not rules:
+        rules.append(Rule(graph.default or Class(False)))
+    return rules
+
+
+def _expand(graph: Graph, literal: int, room: int) -> set[Term]:
+    """Return the conjunctions of conditions whose OR a literal is.
+
+    Nodes are replaced from the top down, so that a term with a node and its negation
+    is dropped before either is multiplied out.
+    """
+    order = [0, *graph.nodes]
+    rank = {sign * node: i for i, node in enumerate(order) for sign in (1, -1)}
+    # Terms wait at the highest node that they have; at 0 they are finished.
+    waiting: list[set[Term]] = [set() for _ in order]
+    waiting[rank[literal]].add(frozenset([literal]))
+    n_terms, work = 1, 0
+    cells = graph.cells
+    peers: dict[int | None, list[int]] = {}
+    for each, column in cells.column.items():
+        peers.setdefault(column, []).append(each)
+
+    @cache
+    def contrary(literal: int) -> set[int]:
+        own = peers.get(cells.column.get(literal), [])[:256]
+        return {-literal, *(each for each in own if cells.implies(each, -literal))}
+
+    for i in reversed(range(1, len(order))):
+        node, inputs = order[i], graph.nodes[order[i]]
+        n_terms -= len(waiting[i])
+        for term in _minimal(waiting.pop()):
+            rest = term - {node, -node}
+            choices = [inputs] if node in term else [(-each,) for each in inputs]
+            if node not in term and any(-each in rest for each in inputs):
+                choices = [()]
+            for choice in choices:
+                work += len(rest) + len(choice)
+                if all(contrary(each).isdisjoint(rest) for each in choice):
+                    new = rest.union(choice)
+                    ranks = map(rank.__getitem__, rank.keys() & new)
+                    queue = waiting[max(ranks, default=0)]
+                    n_terms += new not in queue
+                    queue.add(new)
+                if n_terms > room or work > limits.MAX_DNF_WORK:
+                    _refuse()
+    return set(_minimal(waiting[0]))
+
+
+def _minimal(terms: Iterable[Term]) -> list[Term]:
+    """Return the terms that do not contain another."""
+    ordered = sorted(terms, key=len)
+    if not ordered or len(ordered[0]) == len(ordered[-1]):
+        return ordered
+    having: dict[int, int] = {}
+    for i, term in enumerate(ordered):
+        for literal in term:
+            having[literal] = having.get(literal, 0) | 1 << i
+    left, kept = (1 << len(ordered)) - 1, []
+    while left:
+        term = ordered[(left & -left).bit_length() - 1]
+        containing = left
+        for literal in term:
+            containing &= having[literal]
+        left ^= containing
+        kept.append(term)
+    return kept
+
+
+def _refuse() -> NoReturn:
+    raise ValueError(
+        f"Multiplying this theory out takes more than {limits.MAX_DNF_RULES:,} rules "
+        f"or {limits.MAX_DNF_WORK:,} steps, which is the limit of to_dnf. Keep it deep: "
+        "predict, to_sql and the rest do not need it flat."
+    )

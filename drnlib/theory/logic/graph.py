@@ -1,0 +1,159 @@
+"""A theory as a graph of ANDs, in which an OR is a negated AND of negations.
+
+With one kind of node, each law of logic is needed once and not twice, and
+De Morgan's law not at all.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, groupby
+from typing import TYPE_CHECKING
+
+from drnlib.theory.logic.cells import FALSE, TRUE, Cells
+from drnlib.theory.rules import Concept, Head, Item
+
+if TYPE_CHECKING:
+    from drnlib.theory.theory import Theory
+
+GENERATED = re.compile(r"c[0-9]+")
+
+
+class Graph:
+    """The nodes that a theory's prediction depends on.
+
+    Attributes
+    ----------
+    nodes
+        Each node's inputs, which are literals: conditions or earlier nodes.
+    outputs
+        The head of each node that stands for a run of class rules. The node is
+        false where one of these rules holds.
+    default
+        The head of the default rule; None if the output is Boolean and false.
+    names
+        The concept that a node is, or is the negation of, if a user named it.
+    """
+
+    def __init__(self, theory: Theory) -> None:
+        self.cells = Cells(theory._conditions, theory.orders)
+        self.nodes: dict[int, tuple[int, ...]] = {}
+        self.outputs: dict[int, Head] = {}
+        self.default: Head | None = None
+        self.names: dict[int, Concept] = {}
+        self._tidied: set[tuple[int, ...]] = set()
+        literals: dict[Item, int] = {**self.cells.literal}  # type: ignore[dict-item]
+
+        def node(inputs: Iterable[int]) -> int:
+            own = tuple(inputs)
+            number = self.cells.size + len(self.nodes) + 1
+            self.nodes[number] = own
+            return number
+
+        def none_of(bodies: Iterable[tuple[Item, ...]]) -> int:
+            return node(-node(map(literals.__getitem__, body)) for body in bodies)
+
+        for name, bodies in theory._concepts.items():
+            negation = none_of(bodies)
+            literals[Concept(name)] = -negation
+            literals[Concept(name, negated=True)] = negation
+            if not GENERATED.fullmatch(name):
+                self.names[negation] = Concept(name, negated=True)
+        deciding = (theory.rules[index] for index in theory._deciding)
+        for head, rules in groupby(deciding, lambda rule: rule.head):
+            self.outputs[none_of(rule.body for rule in rules)] = head
+        self.clean()
+
+    def clean(self, equal: Mapping[int, int] | None = None) -> None:
+        """Replace nodes by their equals, then remove all that is plainly idle."""
+        self._substitute(equal or {})
+        self._trim()
+        while self._flatten():
+            self._substitute({})
+            self._trim()
+
+    def _substitute(self, equal: Mapping[int, int]) -> None:
+        """Bypass constant nodes, those of one input, and those that have an equal."""
+        bypass: dict[int, int] = {}
+        for node in self._walk(equal):
+            inputs = (equal[node],) if node in equal else self.nodes[node]
+            if not bypass.keys().isdisjoint(inputs):
+                inputs = tuple([bypass.get(each, each) for each in inputs])
+            if len(inputs) > 1 and inputs not in self._tidied or inputs == (TRUE,):
+                inputs = self.cells.tidy(inputs)
+                self._tidied.add(inputs)
+            self.nodes[node] = inputs
+            if len(inputs) < 2 and node not in self.outputs:
+                target = inputs[0] if inputs else TRUE
+                bypass[node], bypass[-node] = target, -target
+                name = self.names.pop(node, None)
+                if name and abs(target) in self.nodes:
+                    self.names.setdefault(abs(target), name if target > 0 else ~name)
+
+    def _trim(self) -> None:
+        """Drop the class rules that change nothing, and the nodes that are unused."""
+        outputs: dict[int, Head] = {}
+        for node, head in self.outputs.items():
+            last = next(reversed(outputs), 0)
+            if self.nodes[node] == (FALSE,):
+                self.default = head
+                break
+            if outputs.get(last) == head:
+                self.nodes[last] += self.nodes[node]
+            elif self.nodes[node]:
+                outputs[node] = head
+        while outputs and outputs[next(reversed(outputs))] == self.default:
+            outputs.popitem()
+        self.outputs = outputs
+        self.nodes = {node: self.nodes[node] for node in self._walk({})}
+        self.uses = Counter(map(abs, chain.from_iterable(self.nodes.values())))
+
+    def _flatten(self) -> bool:
+        """Merge each AND into an AND that is its only user; say if any is untidy."""
+        single = {node for node in self.nodes if self.uses[node] == 1}
+        untidy = False
+        for node, inputs in self.nodes.items():
+            if not single.isdisjoint(inputs):
+                parts = (self.nodes[i] if i in single else (i,) for i in inputs)
+                self.nodes[node] = inputs = tuple(chain.from_iterable(parts))
+                untidy = True
+            untidy = untidy or len(inputs) > 1 and inputs not in self._tidied
+        return untidy
+
+    def _walk(self, equal: Mapping[int, int]) -> Iterator[int]:
+        """Yield the nodes that the outputs depend on, each after its inputs."""
+        nodes, seen = self.nodes, set()
+        stack = [(0, iter(self.outputs))]
+        while stack:
+            for literal in stack[-1][1]:
+                node = abs(literal)
+                if node in nodes and node not in seen:
+                    seen.add(node)
+                    inputs = (equal[node],) if node in equal else nodes[node]
+                    stack.append((node, iter(inputs)))  # type: ignore[arg-type]
+                    break
+            else:
+                if node := stack.pop()[0]:
+                    yield node
+
+    def heights(self) -> dict[int, int]:
+        """Return the depth of each node, as its rules would have it."""
+        heights: dict[int, int] = {}
+        for node, inputs in self.nodes.items():
+            below = max([heights.get(abs(each), 0) for each in inputs])
+            heights[node] = below + (len(inputs) > 1)
+        return heights
+
+    def twins(self) -> dict[int, int]:
+        """Return, for each node with the same inputs as an earlier one, that one."""
+        equal: dict[int, int] = {}
+        signed: dict[int, int] = {}
+        first: dict[frozenset[int], int] = {}
+        for node, inputs in self.nodes.items():
+            if node not in self.outputs:
+                key = frozenset(map(signed.get, inputs, inputs))
+                if (twin := first.setdefault(key, node)) != node:
+                    equal[node], signed[node], signed[-node] = twin, twin, -twin
+        return equal
