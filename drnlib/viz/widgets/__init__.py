@@ -1,0 +1,247 @@
+"""Widgets: move a control, and watch a network learn.
+
+Each function returns an ipywidget, so make it the last line of a cell. Its keywords
+are the settings that it starts with. Later, assign some of them to its ``settings``,
+as a dict, to move its controls from Python.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from drnlib.network import RuleNetwork
+    from drnlib.theory import Theory
+    from drnlib.viz.widgets.host import Widget
+
+__all__ = [
+    "initialisation",
+    "parity",
+    "playground",
+    "prediction",
+    "race",
+    "search",
+    "structure",
+    "training",
+]
+
+_MAX_INPUTS, _MAX_WIDTH, _MAX_LAYERS = 6, 12, 5
+
+# The rows are not a, a, not b, b, not c, c. The concept is (a xor b) and c, or neither
+# a nor c.
+_EXAMPLE = [
+    [
+        [0, 1, 0, 1],
+        [1, 0, 0, 0],
+        [1, 0, 0, 0],
+        [0, 1, 0, 0],
+        [0, 0, 0, 1],
+        [0, 0, 1, 0],
+    ],
+    [[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]],
+    [[1, 0], [1, 0], [0, 1]],
+    [[1], [1]],
+]
+
+_CONCEPT = """\
+left :- a, b.
+left :- c, not d.
+right :- e, f.
+right :- not g.
+target :- left, right."""
+
+
+def _widget(name: str, settings: dict[str, Any]) -> Widget:
+    # The browser imports this package too, and has no ipywidgets.
+    from drnlib.viz.widgets.host import Widget
+
+    return Widget(name, settings)
+
+
+def _wiring(name: str, network: RuleNetwork | None, inputs: Sequence[str]) -> Widget:
+    from drnlib.network import RuleNetwork
+
+    network = RuleNetwork(_EXAMPLE) if network is None else network
+    if not isinstance(network, RuleNetwork):
+        raise TypeError(f"network must be a RuleNetwork, not {type(network).__name__}.")
+    names = [str(each) for each in inputs]
+    if network.sizes[0] != 2 * len(names):
+        raise ValueError(
+            f"The network reads {network.sizes[0]} literals, but {len(names)} inputs "
+            "are named. Name one Boolean input for every two literals, as in "
+            "inputs='ab'."
+        )
+    if max(network.sizes) > _MAX_WIDTH or len(network.sizes) > _MAX_LAYERS + 2:
+        raise ValueError(
+            f"This widget takes at most {_MAX_INPUTS} inputs, and {_MAX_LAYERS} hidden "
+            f"layers of {_MAX_WIDTH} nodes. Show a larger network with network.draw()."
+        )
+    weights = [W.astype(int) for W in network.weights]
+    return _widget(
+        name, {"inputs": names, "weights": weights, "first_layer": network.first_layer}
+    )
+
+
+def parity(inputs: int = 5) -> Widget:
+    """Show even parity of 2 to 8 inputs as a flat and as a deep theory.
+
+    Examples
+    --------
+    >>> from drnlib import widgets
+    >>> [theory["rules"] for theory in widgets.parity(5).result["theories"]]
+    [16, 8]
+    """
+    return _widget("parity", locals())
+
+
+def structure(
+    network: RuleNetwork | None = None, inputs: Sequence[str] = "abc"
+) -> Widget:
+    """Click the weights and inputs of a small network, and see its nodes and rules.
+
+    Parameters
+    ----------
+    network : RuleNetwork, optional
+        The network to start from, which is not changed. It may have 5 hidden layers
+        of 12 nodes.
+    inputs : str or list of str
+        The names of at most 6 Boolean inputs. Each has two literals, False first.
+
+    Examples
+    --------
+    >>> from drnlib import RuleNetwork, widgets
+    >>> xor = RuleNetwork([[[0, 1], [1, 0], [1, 0], [0, 1]], [[1], [1]]])
+    >>> widget = widgets.structure(xor, inputs="ab")
+    """
+    return _wiring("structure", network, inputs)
+
+
+def prediction(
+    network: RuleNetwork | None = None, inputs: Sequence[str] = "abc"
+) -> Widget:
+    """As :func:`structure`, with each layer's NOR step worked out beside its weights.
+
+    Examples
+    --------
+    >>> from drnlib import widgets
+    >>> widget = widgets.prediction()
+    """
+    return _wiring("prediction", network, inputs)
+
+
+def initialisation(
+    *,
+    hidden_layer_sizes: Sequence[int] = (32, 16, 8, 4, 2),
+    avg_rule_length: float = 2,
+    init_probability: float = 0.05,
+    random_state: int = 0,
+) -> Widget:
+    """Show a random network on ten Boolean attributes, and how often its nodes hold.
+
+    The parameters are those of :meth:`drnlib.RuleNetwork.random`.
+
+    Examples
+    --------
+    >>> from drnlib import widgets
+    >>> widget = widgets.initialisation(init_probability=0.2)
+    """
+    return _widget("initialisation", locals())
+
+
+def training(
+    dataset: int | str = 5,
+    *,
+    hidden_layer_sizes: Sequence[int] = (32, 16, 8, 4, 2),
+    avg_rule_length: float = 2,
+    init_probability: float = 0.05,
+    batch_size: int = 50,
+    n_epochs: int = 5,
+    max_flips: int | None = None,
+    random_state: int = 0,
+) -> Widget:
+    """Train a network on half of a dataset, and step through its flips.
+
+    The output stands for True, and a failed run is not restarted. The keywords are
+    those of :class:`drnlib.RuleNetworkClassifier`.
+
+    Parameters
+    ----------
+    dataset : int or str
+        One of ``datasets.ARTIFICIAL_SEEDS``, ``"parity"`` (of five attributes among
+        ten) or ``"tic-tac-toe"``.
+
+    Examples
+    --------
+    >>> from drnlib import widgets
+    >>> widget = widgets.training("tic-tac-toe", n_epochs=1)
+    >>> widget.settings = {"random_state": 3}
+    """
+    return _widget("training", locals() | {"stepwise": True})
+
+
+def race(
+    dataset: int | str = 5, *, random_state: int = 0, protocol: str = "published"
+) -> Widget:
+    """Train DRNC(5) and the shallow RNC side by side, on the same batches.
+
+    The parameters are those of :func:`playground`.
+
+    Examples
+    --------
+    >>> from drnlib import widgets
+    >>> widget = widgets.race(16, random_state=1)
+    """
+    return _widget("race", locals())
+
+
+def search(
+    dataset: int | str = 5,
+    *,
+    max_depth: int | None = None,
+    penalty: float | str = "auto",
+    effort: float = 0.1,
+    random_state: int = 0,
+) -> Widget:
+    """Run the deep search on half of a dataset, and plot accuracy against size.
+
+    `dataset` is that of :func:`training`, and the keywords are those of
+    :class:`drnlib.DeepRuleClassifier`.
+
+    Examples
+    --------
+    >>> from drnlib import widgets
+    >>> widget = widgets.search(max_depth=2, effort=0.01)
+    """
+    return _widget("search", locals())
+
+
+def playground(
+    dataset: int | str = "typed",
+    *,
+    concept: str | Theory = _CONCEPT,
+    hidden_layer_sizes: Sequence[int] = (32, 16, 8, 4, 2),
+    avg_rule_length: float = 2,
+    init_probability: float = 0.05,
+    first_layer: str = "and",
+    batch_size: int = 50,
+    n_epochs: int = 5,
+    max_flips: int | None = None,
+    protocol: str = "text",
+    random_state: int = 0,
+) -> Widget:
+    """As :func:`training`, with every control, and the run as code to copy.
+
+    Parameters
+    ----------
+    dataset : int or str
+        ``"typed"`` for the concept, or one of the datasets of :func:`training`.
+    concept : str or Theory
+        Rules on the Boolean attributes ``a`` to ``j``. The last head is the class.
+
+    Examples
+    --------
+    >>> from drnlib import widgets
+    >>> widget = widgets.playground(concept="target :- a, not b.  target :- c.")
+    """
+    return _widget("playground", locals() | {"stepwise": True})

@@ -1,0 +1,93 @@
+"""Every widget's controls and view, and the one way from settings to a result."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from drnlib.viz.widgets import controls as c
+from drnlib.viz.widgets import runs, views
+from drnlib.viz.widgets.views import Result
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A widget. With a `recorded_note`, a web page replays it and runs no Python.
+
+    `fixed` are the settings that can be given, but have no control on show.
+    """
+
+    title: str
+    view: Callable[..., Result]
+    controls: tuple[c.Control, ...]
+    fixed: tuple[c.Control, ...] = ()
+    recorded_note: str = ""
+
+
+NETWORK = (c.LAYERS, c.RULE_LENGTH, c.PROBABILITY)
+TRAINING = (*NETWORK, c.BATCH_SIZE, c.EPOCHS, c.MAX_FLIPS, c.SEED)
+TYPED = c.dataset(("typed", "typed concept"))
+
+CATALOGUE = {
+    "parity": Entry(
+        "Parity, flat and deep",
+        views.parity,
+        (c.INPUTS,),
+        recorded_note="Every setting was computed when the book was built.",
+    ),
+    "structure": Entry("Wire a network", views.wiring, (c.FIRST_LAYER,)),
+    "prediction": Entry("Follow the NOR step", views.wiring, (c.FIRST_LAYER,)),
+    "initialisation": Entry(
+        "A random network", views.initialisation, (*NETWORK, c.SEED)
+    ),
+    "training": Entry("Train a network", runs.training, (c.dataset(), *TRAINING)),
+    "race": Entry("Deep against shallow", runs.race, (c.dataset(), c.SEED, c.PROTOCOL)),
+    "search": Entry(
+        "The deep search",
+        views.search,
+        (c.DEPTH, c.PENALTY, c.EFFORT),
+        fixed=(c.dataset(), c.SEED),
+        recorded_note="Recorded settings: the deep search needs numba, which a browser "
+        "cannot run. In a notebook, this widget searches live.",
+    ),
+    "playground": Entry(
+        "Playground",
+        runs.training,
+        (TYPED, *TRAINING, c.FIRST_LAYER, c.PROTOCOL, c.CONCEPT),
+    ),
+}
+
+
+def compute(name: str, settings: Settings) -> Result:
+    """Check the settings and run the widget's view. Bad ones raise a ValueError."""
+    entry = CATALOGUE[name]
+    checked = settings | {
+        control.name: control.read(settings.get(control.name))
+        for control in (*entry.controls, *entry.fixed)
+    }
+    return {"settings": settings, **entry.view(**checked)}
+
+
+def failure(settings: Settings, text: str, control: str | None = None) -> Result:
+    return {"settings": settings, "error": {"control": control, "text": text}}
+
+
+def answer(name: str, settings: Settings) -> Result:
+    """Return the result, or a message to show in its place."""
+    try:
+        return compute(name, settings)
+    except c.SettingError as error:
+        return failure(settings, str(error), error.control)
+    except KeyboardInterrupt:
+        return failure(settings, "Interrupted. Change a control to go on.")
+    except Exception as error:  # a callback's traceback would be seen by nobody
+        return failure(settings, f"{type(error).__name__}: {error}")
+
+
+def answer_json(name: str, settings: str) -> str:
+    """`answer`, for the worker in the browser."""
+    return json.dumps(answer(name, json.loads(settings)))

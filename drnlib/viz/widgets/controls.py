@@ -1,0 +1,147 @@
+"""The controls: what each one offers, and which values it accepts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from drnlib.data.generators import ARTIFICIAL_SEEDS
+
+MAX_LAYERS, MAX_WIDTH, MAX_NODES = 7, 100, 200
+MAX_TEXT = 5_000
+
+
+class SettingError(ValueError):
+    """An impossible setting, with the name of the control that can mend it."""
+
+    def __init__(self, control: str, text: str) -> None:
+        super().__init__(text)
+        self.control = control
+
+
+@dataclass(frozen=True)
+class Control:
+    """A slider, menu, number, text or rules box for one setting.
+
+    It accepts its `options`, which are pairs of value and label, and any number from
+    `low` to `high`. It is shown only while the settings in `when` hold.
+    """
+
+    name: str
+    kind: str
+    label: str
+    options: list[tuple[Any, str]] = field(default_factory=list)
+    low: float | None = None
+    high: float | None = None
+    when: dict[str, Any] = field(default_factory=dict)
+
+    def read(self, value: Any) -> Any:
+        """Return the setting as the library takes it, or raise a SettingError."""
+        if self.kind in ("text", "rules"):
+            if isinstance(value, str) and len(value) <= MAX_TEXT:
+                return value
+            wanted = f"text of at most {MAX_TEXT:,} characters"
+        elif any(value == v and type(value) is type(v) for v, _ in self.options):
+            return value
+        elif self.low is None or self.high is None:
+            wanted = "one of " + ", ".join(repr(v) for v, _ in self.options)
+        else:
+            whole = isinstance(self.low, int)
+            in_range = type(value) in (int, float) and self.low <= value <= self.high
+            if in_range and not (whole and value % 1):
+                return int(value) if whole else value
+            number = "a whole number" if whole else "a number"
+            wanted = f"{number} from {self.low:g} to {self.high:,.0f}"
+        raise SettingError(
+            self.name, f"“{self.label}” must be {wanted}, not {value!r:.40}."
+        )
+
+
+def layer_sizes(text: str) -> tuple[int, ...]:
+    """Read sizes such as ``32, 8, 2``, and keep them to what a picture can show."""
+    words = re.findall(r"[^\s,;()\[\]]+", text)
+    if not words or not all(re.fullmatch(r"0*[1-9][0-9]{0,8}", w) for w in words):
+        raise SettingError(
+            "hidden_layer_sizes",
+            "Give each hidden layer's number of nodes, at least 1, such as 32, 8, 2.",
+        )
+    sizes = tuple(int(word.lstrip("0")) for word in words)
+    if len(sizes) > MAX_LAYERS or max(sizes) > MAX_WIDTH or sum(sizes) > MAX_NODES:
+        raise SettingError(
+            "hidden_layer_sizes",
+            f"The widget draws at most {MAX_LAYERS} hidden layers, {MAX_WIDTH} nodes "
+            f"in a layer and {MAX_NODES} in all. RuleNetworkClassifier takes more.",
+        )
+    return sizes
+
+
+def numbers(values: Iterable[float]) -> list[tuple[Any, str]]:
+    """Label each number with itself."""
+    return [(value, f"{value:g}") for value in values]
+
+
+def dataset(*first: tuple[str, str]) -> Control:
+    """The menu of datasets that need no download."""
+    options: list[tuple[Any, str]] = [*first]
+    options += [(seed, f"artificial {seed}") for seed in ARTIFICIAL_SEEDS]
+    options += [("parity", "parity of 5"), ("tic-tac-toe", "tic-tac-toe")]
+    return Control("dataset", "menu", "Dataset", options)
+
+
+INPUTS = Control("inputs", "slider", "Inputs", numbers(range(2, 9)), 2, 8)
+LAYERS = Control("hidden_layer_sizes", "text", "Hidden layers")
+RULE_LENGTH = Control(
+    "avg_rule_length", "slider", "Rule length l", numbers(range(1, 11)), 0.0, 10.0
+)
+PROBABILITY = Control(
+    "init_probability",
+    "slider",
+    "Probability p",
+    numbers([0, 0.025, 0.05, 0.075, 0.1, 0.125, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75, 1]),
+    0.0,
+    1.0,
+)
+BATCH_SIZE = Control(
+    "batch_size",
+    "slider",
+    "Batch size",
+    numbers([10, 20, 30, 50, 75, 100, 150, 250, 512]),
+    10,
+    512,
+)
+EPOCHS = Control("n_epochs", "slider", "Epochs", numbers(range(11)), 0, 10)
+MAX_FLIPS = Control(
+    "max_flips",
+    "slider",
+    "max_flips",
+    [*numbers([1, 2, 3, 5, 10]), (None, "no limit")],
+    0,
+    1000,
+)
+SEED = Control("random_state", "number", "Seed", low=0, high=2**32 - 1)
+FIRST_LAYER = Control(
+    "first_layer", "menu", "First layer", [("and", "AND"), ("or", "OR")]
+)
+PROTOCOL = Control(
+    "protocol", "menu", "Protocol", [("text", "text"), ("published", "published")]
+)
+CONCEPT = Control(
+    "concept",
+    "rules",
+    "The concept to learn, as rules on a to j. The last head is the class.",
+    when={"dataset": "typed"},
+)
+DEPTH = Control(
+    "max_depth", "slider", "Depth", [*numbers([2, 4]), (None, "no limit")], 1, 100
+)
+PENALTY = Control(
+    "penalty",
+    "slider",
+    "Size penalty",
+    [*numbers([0.5, 2, 8]), ("auto", "automatic")],
+    0.0,
+    1000.0,
+)
+EFFORT = Control("effort", "slider", "Effort", numbers([0.01, 0.1, 0.5]), 0.001, 10.0)

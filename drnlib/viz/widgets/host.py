@@ -1,0 +1,122 @@
+"""The ipywidget, which also shows itself on a web page that has no kernel."""
+
+from __future__ import annotations
+
+import json
+import os
+import uuid
+from dataclasses import asdict
+from importlib.resources import files
+from itertools import product
+from typing import Any
+
+import anywidget
+import traitlets
+
+from drnlib.viz import palette
+from drnlib.viz.widgets.catalogue import CATALOGUE, Settings, answer, compute
+from drnlib.viz.widgets.views import Result
+
+SHARED = ("dom", "controls", "pictures", "runs", "views", "wiring", "app")
+
+
+def static(name: str) -> str:
+    return (files(__package__) / "static" / name).read_text(encoding="utf-8")
+
+
+def script(backend: str) -> str:
+    """Join the front end into one module: neither host can import neighbours."""
+    return "\n".join(static(f"{name}.js") for name in (*SHARED, backend))
+
+
+def stylesheet() -> str:
+    colours = {"and": palette.AND, "or": palette.OR}
+    colours |= {f"series-{i}": colour for i, colour in enumerate(palette.COLOURS)}
+    variables = " ".join(f"--{name}: {colour};" for name, colour in colours.items())
+    return f".drn {{ {variables} }}\n{static('widget.css')}"
+
+
+def plain(value: Any) -> Any:
+    """Turn tuples and NumPy's values into what JSON has."""
+    return json.loads(json.dumps(value, default=_to_list))
+
+
+def _to_list(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
+
+
+class Widget(anywidget.AnyWidget):
+    """Controls and a picture. Assign to `settings`, and `result` follows."""
+
+    _esm = script("kernel")
+    _css = stylesheet()
+
+    description = traitlets.Dict().tag(sync=True)
+    settings = traitlets.Dict().tag(sync=True)
+    result = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        entry, settings = CATALOGUE[name], as_settings(settings)
+        description = {
+            "name": name,
+            "title": entry.title,
+            "controls": [asdict(control) for control in entry.controls],
+            "recordedNote": entry.recorded_note,
+        }
+        result = compute(name, settings)
+        super().__init__(description=description, settings=settings, result=result)
+        self.observe(self._recompute, "settings")
+
+    @traitlets.validate("settings")
+    def _complete(self, proposal: Any) -> Settings:
+        return self.settings | as_settings(proposal["value"])
+
+    def _recompute(self, change: Any) -> None:
+        self.result = answer(self.description["name"], self.settings)
+
+    def _recorded(self) -> list[Result]:
+        """The result on show and, while the book builds, all that a page may replay."""
+        name = self.description["name"]
+        entry = CATALOGUE[name]
+        if not (entry.recorded_note and os.environ.get("DRNLIB_RECORD")):
+            return [self.result]
+        offers = [
+            dict.fromkeys([self.settings[c.name], *(v for v, _ in c.options)])
+            for c in entry.controls
+        ]
+        names = [control.name for control in entry.controls]
+        others = [dict(zip(names, v, strict=True)) for v in product(*offers)][1:]
+        return [self.result, *(compute(name, self.settings | o) for o in others)]
+
+    def _page(self) -> str:
+        """Return HTML that replays the result, and goes live in the served book."""
+        content = {
+            "description": self.description,
+            "recorded": self._recorded(),
+            "worker": static("worker.js"),
+        }
+        # With "<" escaped, nothing in a reader's text can end the script.
+        data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
+        key = f"drn-{uuid.uuid4().hex}"
+        return (
+            f'<div><style>{stylesheet()}</style><div id="{key}">'
+            "This widget needs JavaScript, or a running notebook.</div>"
+            f'<script type="module">{script("page")}\n'
+            f'embed(document.getElementById("{key}"), {data});</script></div>'
+        )
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        text = f"<drnlib widget: {self.description['title']}>"
+        return {**data, "text/plain": text, "text/html": self._page()}, metadata
+
+    # ipywidgets 7 shows a widget through this hook, which would bypass the bundle.
+    _ipython_display_ = None
+
+
+def as_settings(values: Settings) -> Settings:
+    """Write settings as the controls hold them: layers and a concept are text."""
+    settings = plain({k: str(v) if k == "concept" else v for k, v in values.items()})
+    if not isinstance(layers := settings.get("hidden_layer_sizes", ""), str):
+        settings["hidden_layer_sizes"] = str(layers).strip("[]")
+    return settings
