@@ -57,5 +57,8 @@ sphinx:
 
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    # Without these two, every page logs an error in the browser.
+    html_favicon: book/_static/favicon.svg
+    html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []

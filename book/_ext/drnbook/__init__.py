@@ -6,9 +6,10 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from . import pages
+from . import notebooks, pages
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     pages.setup(app)
+    notebooks.setup(app)
     return {"parallel_read_safe": False, "parallel_write_safe": True}
