@@ -1,0 +1,31 @@
+# `make results` writes every file of this folder again. Finished fits are cached, so a
+# run that was stopped goes on where it was.
+#
+# TABLES is a folder with the subfolders everyday and circuits, which drnlib does not
+# fetch: README.md in this folder says where they come from. Without it, their rows
+# stay as they are.
+TABLES ?=
+EXPERIMENT = $(PYTHON) -m drnlib.experiments
+BENCHMARK = $(EXPERIMENT) benchmark --out book/results/benchmark.csv --update $(ARGS)
+RESULTS = results-table2 results-grid results-replication results-benchmark
+
+.PHONY: $(RESULTS) results-speed
+
+# The timings come last and alone.
+results: $(RESULTS)
+	$(MAKE) results-speed
+
+results-table2 results-grid results-replication: results-%: $(VENV_READY)
+	$(EXPERIMENT) $* --out book/results/$*.csv
+
+results-benchmark: $(VENV_READY)
+	$(BENCHMARK)
+	$(BENCHMARK) --all-classes --only dataset=car-evaluation
+ifneq ($(TABLES),)
+	$(BENCHMARK) "$(TABLES)/everyday" --positive nursery=priority
+	$(BENCHMARK) "$(TABLES)/everyday" --all-classes --only dataset=nursery,soybean,splice
+	$(BENCHMARK) "$(TABLES)/circuits"
+endif
+
+results-speed: $(VENV_READY)
+	$(EXPERIMENT) speed --out book/results/speed.csv --update $(if $(TABLES),--tables "$(TABLES)/everyday")

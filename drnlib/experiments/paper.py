@@ -1,0 +1,196 @@
+"""The experiments of Beck and Fürnkranz (2021), as they ran them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from drnlib.data import datasets
+from drnlib.estimators.cart import Cart
+from drnlib.estimators.paper import RuleNetworkClassifier
+from drnlib.estimators.ripper import Ripper
+from drnlib.experiments.studies import Loader, Selection, Study, run_folds, run_studies
+
+SHAPES: dict[str, dict[str, Any]] = {
+    "DRNC(5)": {"hidden_layer_sizes": (32, 16, 8, 4, 2), "avg_rule_length": 2},
+    "DRNC(3)": {"hidden_layer_sizes": (32, 8, 2), "avg_rule_length": 3},
+    "RNC": {"hidden_layer_sizes": (20,), "avg_rule_length": 5},
+}
+GRID_WIDTHS = (10, 20, 50, 100, 200, 500)
+GRID_FUNNELS = (
+    *((8, 4, 2), (12, 6, 2), (16, 8, 4, 2), (36, 12, 6, 2)),
+    *((32, 16, 8, 4, 2), (72, 36, 12, 6, 2)),
+)
+N_BATCHES = 50
+
+
+def networks(**settings: Any) -> dict[str, RuleNetworkClassifier]:
+    """The paper's three networks by name, as `compare` takes them.
+
+    Keywords are those of `RuleNetworkClassifier`, for all three. Unless they say
+    otherwise there are no restarts, so that failures show.
+
+    Examples
+    --------
+    >>> from drnlib import experiments
+    >>> experiments.networks(n_epochs=2)["RNC"].hidden_layer_sizes
+    (20,)
+    """
+    return {
+        name: RuleNetworkClassifier(**{"max_restarts": 0, **shape, **settings})
+        for name, shape in SHAPES.items()
+    }
+
+
+def artificial(seeds: Iterable[int] = datasets.ARTIFICIAL_SEEDS) -> dict[Any, Loader]:
+    """Artificial datasets, each named by its seed."""
+    return {seed: partial(datasets.artificial, seed) for seed in seeds}
+
+
+def following(count: int) -> Callable[[int | str], range]:
+    """The seeds after a dataset's own, which would start from its generator's rules."""
+    return lambda dataset: range(int(dataset) + 1, int(dataset) + 1 + count)
+
+
+def table1(*, only: Selection = None, **options: Any) -> pd.DataFrame:
+    """The paper's Table 1: five learners on 20 artificial datasets.
+
+    Parameters
+    ----------
+    only : dict, optional
+        Run only the rows with these values, as in ``{"dataset": [5, 16]}``.
+    **options
+        ``n_jobs``, ``cache`` and ``progress``, as in `compare`. Every experiment
+        takes these, and `only`.
+
+    Returns
+    -------
+    DataFrame
+        ``dataset``, ``learner``, ``seed`` and the mean ``accuracy`` of the two folds.
+
+    Examples
+    --------
+    >>> from drnlib import experiments
+    >>> experiments.table1(only={"dataset": 5, "learner": "RNC"}, n_jobs=1, cache=False)
+       dataset learner  seed  accuracy
+    0        5     RNC     6  0.953125
+    """
+    studies = [
+        Study(networks(protocol="published"), artificial(), seeds=following(1)),
+        Study(_baselines(), artificial()),
+    ]
+    return run_studies(studies, only, **options)
+
+
+def curves(*, only: Selection = None, **options: Any) -> pd.DataFrame:
+    """The paper's Figure 3: training accuracy after each batch of Table 1's runs.
+
+    Returns
+    -------
+    DataFrame
+        ``dataset``, ``learner``, ``seed``, ``batch`` from 1 to 50, and the mean
+        ``training_accuracy`` of the two folds. A run that stops early, having got
+        all rows right, keeps its last value.
+    """
+    study = Study(networks(protocol="published"), artificial(), seeds=following(1))
+    scoring = {"training_accuracy": _learning_curve}
+    folds = run_folds([study], only, scoring=scoring, **options)
+    folds["batch"] = [range(1, N_BATCHES + 1)] * len(folds)
+    points = folds.explode(["batch", "training_accuracy"]).infer_objects()
+    labels = ["dataset", "learner", "seed", "batch"]
+    return points.groupby(labels, sort=False)["training_accuracy"].mean().reset_index()
+
+
+def grid(*, only: Selection = None, **options: Any) -> pd.DataFrame:
+    """The extended paper's grid search, on the first 15 artificial datasets.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `table1`, and each learner's hidden ``layers``, ``l`` and ``p``.
+        A shallow network has no ``p``.
+    """
+    shallow = product([(width,) for width in GRID_WIDTHS], range(1, 8), [None])
+    deep = product(GRID_FUNNELS, (1, 2, 3), (0.025, 0.075, 0.125))
+    learners, settings = {}, []
+    for sizes, length, p in (*shallow, *deep):
+        layers = "-".join(map(str, sizes))
+        name = f"{layers} l={length}" + (f" p={p}" if p else "")
+        settings.append({"learner": name, "layers": layers, "l": length, "p": p})
+        learners[name] = RuleNetworkClassifier(
+            hidden_layer_sizes=sizes,
+            avg_rule_length=length,
+            init_probability=p or 0,
+            protocol="published",
+            max_restarts=0,
+        )
+    study = Study(
+        learners, artificial(datasets.ARTIFICIAL_SEEDS[:15]), {}, following(1)
+    )
+    return run_studies([study], only, **options).merge(pd.DataFrame(settings))
+
+
+def table2(*, only: Selection = None, **options: Any) -> pd.DataFrame:
+    """The paper's Table 2: five learners on nine UCI datasets, which are downloaded.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `table1`; ``constant``, the share of the folds on which the
+        learner predicts a single class; and the ``variant``. ``"text"`` is the table
+        as the paper describes it. The others each examine a known difference:
+        ``"minority"`` (the output's class), ``"last 4000"`` (rows), ``"minority,
+        last 4000"``, ``"batch 2000"`` and ``"distinct"`` (rows of MONK).
+    """
+    nets = partial(networks, protocol="published", max_restarts=3)
+    majority, minority = nets(positive_class=True), nets(positive_class="minority")
+    large, monks = ("connect-4", "mushroom"), ("monk-1", "monk-2", "monk-3")
+
+    def study(variant: str, learners: Any, names: Iterable[str], **how: Any) -> Study:
+        tasks = {name: partial(_uci_task, name, **how) for name in names}
+        return Study(learners, tasks, {"variant": variant})
+
+    cart = {"CART": Cart()}
+    studies = [
+        study("text", majority | _baselines(), datasets.NAMES),
+        study("minority", minority, [n for n in datasets.NAMES if n not in large]),
+        study("last 4000", majority | cart, large, last=4000),
+        study("minority, last 4000", minority, large, last=4000),
+        study("batch 2000", nets(positive_class=True, batch_size=2000), ["connect-4"]),
+        study("distinct", majority | _baselines(), monks, distinct=True),
+    ]
+    scoring = {"accuracy": "accuracy", "constant": is_constant}
+    return run_studies(studies, only, scoring=scoring, **options)
+
+
+def is_constant(model: Any, X: Any, y: Any) -> bool:
+    """Whether a model gives all of these rows the same class."""
+    return len(set(model.predict(X).tolist())) == 1
+
+
+def _baselines() -> dict[str, Any]:
+    return {"RIPPER": Ripper(positive_class=True), "CART": Cart()}
+
+
+def _learning_curve(model: RuleNetworkClassifier, X: Any, y: Any) -> list[float]:
+    curve = [batch.training_accuracy for batch in model.run_.batches]
+    return curve + curve[-1:] * (N_BATCHES - len(curve))
+
+
+def _uci_task(
+    name: str, last: int | None = None, distinct: bool = False
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The most frequent class against the rest; for MONK, class 1."""
+    X, y = datasets.load(name)
+    if last:
+        X, y = X.tail(last), y.tail(last)
+    if distinct:
+        # The test file comes last and holds every row once, without noise.
+        once = ~X.duplicated(keep="last")
+        X, y = X[once], y[once]
+    labels = y.astype(str)
+    return X, labels == ("1" if name.startswith("monk") else labels.mode()[0])

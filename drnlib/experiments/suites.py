@@ -1,0 +1,208 @@
+"""All learners on suites of tables: accuracy against size."""
+
+from __future__ import annotations
+
+import gzip
+import os
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+
+import drnlib
+from drnlib.data import datasets
+from drnlib.experiments.paper import networks
+from drnlib.experiments.studies import Loader, Selection, Study, run_studies
+
+Folder = str | os.PathLike[str]
+TABLES = {".csv", ".tsv", ".data", ".arff", ".xlsx"}
+BUILT_IN = ("artificial", "paper")
+
+
+def benchmark(
+    folder: Folder | None = None,
+    *,
+    all_classes: bool = False,
+    positive: Mapping[str, Any] | None = None,
+    nominal: bool = False,
+    only: Selection = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Every learner, with its defaults, on the built-in suites or a folder of tables.
+
+    The learners are ``DeepRuleClassifier``, the paper's three networks, ``RIPPER``,
+    ``CART`` and histogram gradient ``boosting``.
+
+    Parameters
+    ----------
+    folder : path, optional
+        Holds tables for `read_table`, with the class in the last column; or circuits,
+        as ``NAME.train.pla``, ``NAME.valid.pla`` (both learnt from) and
+        ``NAME.test.pla``. Files may be gzipped. By default the suites are
+        ``artificial`` (Table 1's datasets) and ``paper`` (Table 2's, downloaded).
+    all_classes : bool, default=False
+        Learn all classes, without the paper's networks, which take only two.
+        Otherwise the task is the most frequent class against the rest.
+    positive : dict, optional
+        From a table's name to another class to set against the rest.
+    nominal : bool, default=False
+        Treat a table's numbers as names.
+    only, **options
+        As in `table1`.
+
+    Returns
+    -------
+    DataFrame
+        ``suite``, ``classes`` (``"two"`` or ``"all"``), ``dataset``, ``learner``,
+        ``seed``, and the means over two folds of ``accuracy`` and ``conditions``.
+    """
+    learners = {
+        "DeepRuleClassifier": drnlib.DeepRuleClassifier(),
+        **({} if all_classes else networks()),
+        "RIPPER": drnlib.Ripper(),
+        "CART": drnlib.Cart(),
+        "boosting": boosting(),
+    }
+    studies = []
+    for source in BUILT_IN if folder is None else [Path(folder)]:
+        name = source if isinstance(source, str) else source.resolve().name
+        labels = {"suite": name, "classes": "all" if all_classes else "two"}
+        tasks = suite(source, all_classes, positive, nominal)
+        studies.append(Study(learners, tasks, labels))
+    for name in set(positive or ()).difference(*(study.datasets for study in studies)):
+        raise ValueError(f"There is no table {name!r} to choose a positive class for.")
+    return run_studies(studies, only, scoring=["accuracy", "conditions"], **options)
+
+
+def suite(
+    source: str | Path,
+    all_classes: bool = False,
+    positive: Mapping[str, Any] | None = None,
+    nominal: bool = False,
+) -> dict[str, Loader]:
+    """A function that loads each task of ``"artificial"``, ``"paper"`` or a Path."""
+    loaders: dict[str, Loader]
+    if source == "artificial":
+        seeds = datasets.ARTIFICIAL_SEEDS
+        loaders = {str(seed): partial(datasets.artificial, seed) for seed in seeds}
+    elif source == "paper":
+        loaders = {name: partial(datasets.load, name) for name in datasets.NAMES}
+    else:
+        loaders = _folder(Path(source), nominal)
+    if all_classes:
+        if positive:
+            raise ValueError("With all classes there is no positive class to choose.")
+        return loaders
+    return {
+        name: partial(_against_the_rest, name, load, (positive or {}).get(name))
+        for name, load in loaders.items()
+    }
+
+
+def boosting() -> Pipeline:
+    """Gradient boosting on numbers as they are, and on one-hot nominal columns."""
+    one_hot = make_pipeline(
+        FunctionTransformer(_as_text),
+        OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+    )
+    numbers = FunctionTransformer(_as_floats)
+    encoder = make_column_transformer((one_hot, _nominal_columns), remainder=numbers)
+    return make_pipeline(encoder, HistGradientBoostingClassifier())
+
+
+def _nominal_columns(X: pd.DataFrame) -> list[bool]:
+    return [not pd.api.types.is_numeric_dtype(kind) for kind in X.dtypes]
+
+
+def _as_text(X: pd.DataFrame) -> np.ndarray:
+    return X.astype(object).to_numpy().astype(str)
+
+
+def _as_floats(X: pd.DataFrame) -> np.ndarray:
+    return X.astype(float).to_numpy()
+
+
+def _against_the_rest(name: str, load: Loader, positive: Any) -> tuple[Any, ...]:
+    data = load()
+    if len(data) == 4:
+        return data
+    X, labels = data[0], data[1].astype(str)
+    chosen = labels.mode()[0] if positive is None else str(positive)
+    if not (labels == chosen).any():
+        classes = sorted(labels.unique())[:20]
+        raise ValueError(f"{name} has no class {chosen!r}. It has {classes}.")
+    return X, labels == chosen
+
+
+def _folder(folder: Path, nominal: bool) -> dict[str, Loader]:
+    if not folder.is_dir():
+        raise NotADirectoryError(f"There is no folder {folder}.")
+    loaders: dict[str, Loader] = {}
+    for path in sorted(folder.iterdir()):
+        name, suffix = os.path.splitext(path.name.removesuffix(".gz"))
+        # Editors and Excel leave hidden copies beside an open file.
+        if name.startswith((".", "~$")) or not path.is_file():
+            continue
+        if suffix.lower() in TABLES:
+            load = partial(_table, path, nominal)
+        elif suffix == ".pla" and name.endswith(".train"):
+            name, load = name.removesuffix(".train"), partial(_circuit, path)
+        else:
+            continue
+        if name in loaders:
+            raise ValueError(f"Two files in {folder} are named {name!r}. Rename one.")
+        loaders[name] = load
+    if not loaders:
+        raise FileNotFoundError(
+            f"{folder} holds no table ({', '.join(sorted(TABLES))}) and no circuit "
+            "(NAME.train.pla with NAME.test.pla)."
+        )
+    return loaders
+
+
+def _table(path: Path, nominal: bool) -> tuple[pd.DataFrame, pd.Series]:
+    table = drnlib.read_table(path)
+    # A row with no class can be neither learnt from nor scored.
+    table = table[table.iloc[:, -1].notna()]
+    X, y = table.iloc[:, :-1], table.iloc[:, -1]
+    return X.astype("category") if nominal else X, y
+
+
+def _circuit(train: Path) -> tuple[Any, ...]:
+    name, _, suffix = train.name.rpartition(".train")
+    valid, test = (train.with_name(f"{name}.{p}{suffix}") for p in ("valid", "test"))
+    X_train, y_train = _read_pla([train, valid] if valid.exists() else [train])
+    X_test, y_test = _read_pla([test])
+    return X_train, X_test, y_train, y_test
+
+
+def _read_pla(paths: Iterable[Path]) -> tuple[pd.DataFrame, pd.Series]:
+    """Rows of a function of one output, such as ``0110 1``."""
+    rows: list[str] = []
+    for path in paths:
+        opener: Any = gzip.open if path.suffix == ".gz" else open
+        with opener(path, "rt", encoding="utf-8") as lines:
+            for number, line in enumerate(lines, start=1):
+                if not line.strip() or line.lstrip().startswith((".", "#")):
+                    continue
+                rows.append("".join(line.split()))
+                whole = len(rows[-1]) == len(rows[0]) and len(line.split()[-1]) == 1
+                if not whole or set(rows[-1]) - {"0", "1"}:
+                    raise ValueError(
+                        f"Line {number} of {path} is not a 0 or 1 for every input, a "
+                        "space and one output, as in '0110 1'."
+                    )
+        if not rows:
+            raise ValueError(f"{path} has no rows.")
+    bits = np.array([list(row) for row in rows]) == "1"
+    names = [f"x{i}" for i in range(bits.shape[1] - 1)]
+    return pd.DataFrame(bits[:, :-1], columns=names), pd.Series(
+        bits[:, -1], name="class"
+    )

@@ -1,0 +1,355 @@
+"""Speed and memory, each as a ratio to a peer that is measured in the same run."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+import drnlib
+from drnlib.data import datasets
+from drnlib.experiments.depth import replication
+from drnlib.experiments.files import BOOK
+from drnlib.experiments.suites import Folder, suite
+
+WITTGENSTEIN = "wittgenstein's RIPPER"
+
+
+class Figure(NamedTuple):
+    """A measurement, whose ratio to its peer's should be at most `target`."""
+
+    measure: str
+    unit: str
+    value: float
+    peer: str
+    peer_value: float
+    target: float = 1
+
+
+def speed(
+    parts: str | Iterable[str] = (),
+    *,
+    tables: Folder | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Time and memory against peers and limits. Run it on a quiet machine.
+
+    Each part runs in a fresh process.
+
+    Parameters
+    ----------
+    parts : str or list of str, optional
+        By default all, which takes many minutes: ``scorer``, ``mushroom`` and
+        ``growth`` (the paper's learner); ``table1``, ``workers`` and ``book``;
+        ``predict`` and ``scaling`` (tables and theories); ``compile``, ``suite``,
+        ``large``, ``wide`` and ``million`` (the deep search).
+    tables : path, optional
+        A folder with the tables ``adult`` and ``magic``, for the part ``large``.
+    progress : bool, default=True
+        Show a progress bar.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``part`` and ``measure``: its ``value`` and ``unit``, the
+        ``peer`` and ``peer_value``, their ``ratio``, the ``target`` that the ratio
+        should not exceed, whether it is ``met``, and the ``machine``. A part that
+        lacks its data is left out with a warning.
+    """
+    names = [parts] if isinstance(parts, str) else list(parts) or list(PARTS)
+    for name in sorted(set(names) - set(PARTS)):
+        raise ValueError(f"There is no part {name!r}. Choose from {', '.join(PARTS)}.")
+    rows = []
+    for name in (bar := tqdm(names, unit="part", disable=not progress, leave=False)):
+        bar.set_description(name)
+        code = (
+            f"from {__name__} import _report; _report({name!r}, {str(tables or '')!r})"
+        )
+        answer = json.loads(_python("-c", code).splitlines()[-1])
+        if isinstance(answer, str):
+            warnings.warn(f"The part {name!r} is left out. {answer}", stacklevel=2)
+        else:
+            rows += [(name, *figure) for figure in answer]
+    if not rows:
+        raise OSError("Nothing was measured; the warnings say why.")
+    table = pd.DataFrame(rows, columns=["part", *Figure._fields])
+    table.insert(6, "ratio", table["value"] / table["peer_value"])
+    return table.assign(met=table["ratio"] <= table["target"], machine=_machine())
+
+
+def _scorer() -> Iterator[Figure]:
+    X, y = _half(*datasets.artificial(5))
+    fast = _fit(_network(), X, y, repeats=5)
+    reference = _fit(_network(scorer="reference"), X, y)
+    what = "DRNC(5) on 512 rows"
+    yield Figure(f"{what}, by scorer", "s", fast, "reference scorer", reference, 1 / 50)
+    yield Figure(what, "s", fast, WITTGENSTEIN, _wittgenstein(X, y, repeats=5))
+
+
+def _mushroom() -> Iterator[Figure]:
+    X, y = _half(*suite("paper")["mushroom"]())
+    ours, peer = _fit(_network(), X, y, repeats=3), _wittgenstein(X, y, repeats=3)
+    yield Figure("DRNC(5) on half of mushroom", "s", ours, WITTGENSTEIN, peer)
+
+
+def _growth() -> Iterator[Figure]:
+    X, y = suite("paper")["connect-4"]()
+    rows = np.random.RandomState(0).permutation(len(y))
+    few, many = (
+        _fit(_network(), X.iloc[rows[:n]], y.iloc[rows[:n]]) for n in (3_000, 30_000)
+    )
+    what = "DRNC(5) on 30,000 rows of connect-4"
+    yield Figure(what, "s", many, "3,000 rows", few, 15)
+    yield from _peak_memory(what, 1000)
+
+
+def _table1() -> Iterator[Figure]:
+    command = partial(_python, "-m", "drnlib.experiments", "table1", "--no-cache")
+    yield Figure("table1 from cold, all cores", "s", _seconds(command), "limit", 60)
+
+
+def _workers() -> Iterator[Figure]:
+    only = {"concepts": "new", "protocol": "published"}
+    run = partial(replication, only=only, cache=False, progress=False)
+    results: list[pd.DataFrame] = []
+    two, one = (_seconds(lambda n=n: results.append(run(n_jobs=n))) for n in (2, 1))
+    pd.testing.assert_frame_equal(*results, check_exact=True)
+    what = "800 fits of replication on two workers, with identical figures"
+    yield Figure(what, "s", two, "one worker", one, 1 / 1.6)
+
+
+def _book() -> Iterator[Figure]:
+    if not (BOOK.parent / "_toc.yml").exists():
+        raise FileNotFoundError("It needs a clone of the project.")
+    with tempfile.TemporaryDirectory() as folder:
+        build = "-c", "from jupyter_book.cli.main import main; main()", "build"
+        arguments = *build, str(BOOK.parent), "--all", "--path-output", folder
+        seconds = _seconds(partial(_python, *arguments))
+    yield Figure("building the book", "s", seconds, "limit", 300)
+
+
+def _predict() -> Iterator[Figure]:
+    X, y = _mixed_table(1_000_000, 10)
+    one_hot = OneHotEncoder(handle_unknown="ignore"), list(X.select_dtypes("category"))
+    encoder = make_column_transformer(one_hot, remainder="passthrough")
+    peer = make_pipeline(encoder, DecisionTreeClassifier(random_state=0))
+    ours, theirs = (
+        _seconds(partial(model.fit(X[:5000], y[:5000]).predict, X), repeats=3)
+        for model in (_deep(), peer)
+    )
+    yield Figure("predicting a million rows", "s", ours, "one-hot and CART", theirs)
+
+
+def _scaling() -> Iterator[Figure]:
+    X, y = _mixed_table(1_000_000, 10)
+    model = _deep().fit(X[:5000], y[:5000])
+    with tempfile.TemporaryDirectory() as folder:
+        parts = {Path(folder, f"{n}.csv"): X[:n] for n in (len(X) // 10, len(X))}
+        for path, part in parts.items():
+            part.to_csv(path, index=False)
+        steps = {
+            "reading": [partial(drnlib.read_table, path) for path in parts],
+            "encoding": [
+                partial(drnlib.Literals().fit_transform, p) for p in parts.values()
+            ],
+            "predicting": [partial(model.predict, part) for part in parts.values()],
+        }
+        meters = (
+            ("time", "s", partial(_seconds, repeats=3)),
+            ("memory", "MB", _allocated),
+        )
+        for step, (few, many) in steps.items():
+            for kind, unit, meter in meters:
+                what = f"{step} a million rows, {kind}"
+                yield Figure(what, unit, meter(many), "100,000 rows", meter(few), 12)
+
+
+def _compile() -> Iterator[Figure]:
+    code = "import drnlib; drnlib.DeepRuleClassifier().fit(*drnlib.datasets.parity(3))"
+    with tempfile.TemporaryDirectory() as folder:
+        fit = partial(_python, "-c", code, NUMBA_CACHE_DIR=folder)
+        first, second = _seconds(fit), _seconds(fit)
+    yield Figure(
+        "compiling: a first fit less a second", "s", first - second, "limit", 30
+    )
+
+
+def _suite() -> Iterator[Figure]:
+    tasks = [load for name, load in suite("paper").items() if name != "connect-4"]
+    times = np.array([_race(*_half(*load())) for load in tasks])
+    # The median ratio of an even number of tables lies between two of them.
+    middle = np.argsort(times[:, 0] / times[:, 1])[len(tasks) // 2]
+    what = "the search on the paper suite without connect-4, table of the median ratio"
+    yield Figure(what, "s", times[middle, 0], WITTGENSTEIN, times[middle, 1], 5)
+
+
+def _large(tables: str) -> Iterator[Figure]:
+    tasks = suite(Path(tables)) if tables else {}
+    for name in ("adult", "magic"):
+        if name not in tasks:
+            raise FileNotFoundError(f"It needs a folder with {name}.csv: see --tables.")
+        ours, peer = _race(*_half(*tasks[name]()))
+        yield Figure(
+            f"the search on half of {name}", "s", ours, WITTGENSTEIN, peer, 1 / 5
+        )
+
+
+def _wide() -> Iterator[Figure]:
+    X = pd.DataFrame(np.random.RandomState(0).rand(6000, 1000) < 0.5).add_prefix("x")
+    y = (X.x3 & X.x250 | X.x411 & ~X.x602) & (X.x777 | X.x950)
+    model = _deep()
+    seconds = _fit(model, X[:3000], y[:3000])
+    what = "the search on 3,000 rows by 1,000 columns"
+    yield Figure(what, "s", seconds, "limit", 60)
+    errors = np.sum(model.predict(X[3000:]) != y[3000:])
+    guess = min(y[3000:].sum(), (~y[3000:]).sum())
+    what += ", on a concept planted in six"
+    yield Figure(what, "test errors", int(errors), "majority class", int(guess), 0)
+
+
+def _million() -> Iterator[Figure]:
+    X, y = _mixed_table(1_000_000, 30)
+    few, many = (_fit(_deep(), X[:n], y[:n]) for n in (len(X) // 10, len(X)))
+    what = "the search on a million rows by 30 columns"
+    yield Figure(what, "s", many, "limit", 300)
+    yield Figure(f"{what}, growth", "s", many, "100,000 rows", few, 10)
+    yield from _peak_memory(what, 2000)
+
+
+PARTS: dict[str, Callable[..., Iterator[Figure]]] = {
+    part.__name__.removeprefix("_"): part
+    for part in (
+        *(_scorer, _mushroom, _growth, _table1, _workers, _book, _predict, _scaling),
+        *(_compile, _suite, _large, _wide, _million),
+    )
+}
+
+
+def _report(part: str, tables: str) -> None:
+    """Print one part's figures as JSON, or the reason why there are none."""
+    try:
+        with threadpool_limits(1, "blas"):
+            print(
+                json.dumps(list(_large(tables) if part == "large" else PARTS[part]()))
+            )
+    except OSError as error:
+        print(json.dumps(str(error)))
+
+
+def _python(*arguments: str, **variables: str) -> str:
+    done = subprocess.run(
+        [sys.executable, *arguments],
+        env=os.environ | variables,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode:
+        raise RuntimeError(f"A timed process failed:\n{done.stderr[-3000:]}")
+    return done.stdout
+
+
+def _seconds(work: Callable[..., Any], repeats: int = 1) -> float:
+    """The shortest of some runs, which is the least disturbed."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def _fit(model: Any, X: pd.DataFrame, y: pd.Series, repeats: int = 1) -> float:
+    return _seconds(partial(model.fit, X, y), repeats)
+
+
+def _allocated(work: Callable[[], Any]) -> float:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def _peak_memory(what: str, limit: int) -> Iterator[Figure]:
+    """The most that this process has held, its data included. Windows does not say."""
+    if sys.platform != "win32":
+        import resource
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+        yield Figure(f"{what}, memory", "MB", megabytes, "limit", limit)
+
+
+def _network(**settings: Any) -> Any:
+    return drnlib.RuleNetworkClassifier(max_restarts=0, random_state=0, **settings)
+
+
+def _deep() -> Any:
+    """The search on two threads, with its compiled code loaded."""
+    return drnlib.DeepRuleClassifier(n_jobs=2, random_state=0).fit(*datasets.parity(3))
+
+
+def _wittgenstein(X: pd.DataFrame, y: pd.Series, repeats: int = 1) -> float:
+    """The time of the package itself, without drnlib's adapter."""
+    from wittgenstein import RIPPER
+
+    X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), object))
+    minority = y != y.mode()[0]
+    return _seconds(
+        lambda: RIPPER(random_state=0).fit(X, minority, pos_class=True), repeats
+    )
+
+
+def _race(X: pd.DataFrame, y: pd.Series) -> tuple[float, float]:
+    return _fit(_deep(), X, y), _wittgenstein(X, y)
+
+
+def _half(X: pd.DataFrame, y: pd.Series) -> tuple[pd.DataFrame, pd.Series]:
+    train, _ = next(StratifiedKFold(2, shuffle=True, random_state=0).split(X, y))
+    return X.iloc[train].reset_index(drop=True), y.iloc[train].reset_index(drop=True)
+
+
+def _mixed_table(n_rows: int, n_columns: int) -> tuple[pd.DataFrame, pd.Series]:
+    """Half numbers, half names; a rule on six columns; 5% of the labels flipped."""
+    rng, X = np.random.RandomState(0), pd.DataFrame()
+    for i in range(n_columns // 2):
+        X[f"n{i}"] = rng.normal(50, 15, n_rows).round(1)
+        X[f"c{i}"] = pd.Categorical.from_codes(
+            rng.randint(5, size=n_rows), list("abcde")
+        )
+    y = ((X.n0 <= 45) | (X.c0 == "a")) & ((X.n1 > 40) ^ (X.c1 == "b"))
+    y |= (X.n2 > 70) & (X.c2 != "c")
+    return X, y ^ (rng.rand(n_rows) < 0.05)
+
+
+def _machine() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text(encoding="utf-8").splitlines() if info.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return (
+        f"{names[0] if names else platform.machine()}, {joblib.cpu_count()} cores, "
+        f"{platform.system()}, Python {platform.python_version()}, "
+        f"NumPy {np.__version__}"
+    )

@@ -1,0 +1,168 @@
+import random
+import warnings
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import (
+    KFold,
+    StratifiedKFold,
+    cross_validate,
+    train_test_split,
+)
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+
+from drnlib import Cart, Literals, Ripper, RuleNetworkClassifier, datasets, experiments
+
+X, y = datasets.artificial(5)
+DATA = {"d5": (X, y)}
+
+
+def compare(*arguments, **options):
+    defaults = {"n_jobs": 1, "progress": False, "cache": False}
+    return experiments.compare(*arguments, **defaults | options)
+
+
+@pytest.mark.parametrize(
+    ("cv", "splitter"),
+    [
+        (2, StratifiedKFold(2, shuffle=True, random_state=0)),
+        (KFold(3, shuffle=True, random_state=1),) * 2,
+    ],
+)
+def test_scores_are_those_of_cross_validate(cv, splitter):
+    scoring = ["accuracy", "f1"]
+    learners = {"tree": ExtraTreeClassifier()}
+    results = compare(learners, DATA, seeds=[3, 4], scoring=scoring, cv=cv)
+    assert list(results) == ["dataset", "learner", "seed", "fold", *scoring]
+    assert results.seed.unique().tolist() == [3, 4]
+    for seed, rows in results.groupby("seed"):
+        tree = ExtraTreeClassifier(random_state=seed)
+        expected = cross_validate(tree, X, y, cv=splitter, scoring=scoring)
+        for score in scoring:
+            assert rows[score].tolist() == expected[f"test_{score}"].tolist()
+
+
+def test_a_learner_keeps_its_own_seed_unless_seeds_are_given():
+    def run(random_state, **options):
+        tree = ExtraTreeClassifier(random_state=random_state)
+        return compare({"it": make_pipeline(Literals(), tree)}, DATA, **options)
+
+    assert run(7).equals(run(1, seeds=[7]))
+    assert run(None).equals(run(0))
+    assert run(7).accuracy.tolist() != run(0).accuracy.tolist()
+
+
+def test_seeds_may_differ_by_dataset():
+    data = {"a": (X, y), "b": (X.to_numpy(), y.tolist())}
+    results = compare({"it": DummyClassifier()}, data, seeds={"a": [1], "b": [2, 3]})
+    seeds = results.groupby("dataset").seed.agg(set)
+    assert seeds.to_dict() == {"a": {1}, "b": {2, 3}}
+
+
+def test_a_dataset_that_is_already_split_and_the_size_of_a_theory():
+    parts = X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)
+    learners = {"rules": Ripper(), "tree": Cart(), "guess": DummyClassifier()}
+    results = compare(learners, {"d": parts}, scoring=["accuracy", "conditions"])
+    ripper = Ripper(random_state=0).fit(X_train, y_train)
+    cart = Cart(random_state=0).fit(X_train, y_train)
+    assert results.accuracy[0] == ripper.score(X_test, y_test)
+    expected = [ripper.theory_.n_conditions, cart.n_splits_, np.nan]
+    np.testing.assert_array_equal(results.conditions, expected)
+
+
+def learners_that_draw():
+    class Coin:
+        """It has only fit and predict, and draws on both global generators."""
+
+        def fit(self, X, y):
+            pass
+
+        def predict(self, X):
+            return np.random.rand(len(X)) < random.random()
+
+    class Network(RuleNetworkClassifier):
+        def predict(self, X):
+            return ~super().predict(X)
+
+    return {"coin": Coin(), "network": Network((8,), n_epochs=1), "rules": Ripper(k=0)}
+
+
+@pytest.mark.filterwarnings("error:The workers have another version")
+@pytest.mark.parametrize("backend", ["loky", "threading", "dask"])
+def test_figures_are_the_same_however_it_is_run(backend):
+    def run(**options):
+        return compare(learners_that_draw(), DATA, seeds=range(3), **options)
+
+    if backend == "dask":
+        distributed = pytest.importorskip("distributed")
+        cluster = distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        )
+        with cluster, distributed.Client(cluster), joblib.parallel_config("dask"):
+            with distributed.get_task_stream() as stream:
+                parallel = run(n_jobs=-1)
+            assert stream.data
+    else:
+        with joblib.parallel_config(backend):
+            parallel = run(n_jobs=2)
+    pd.testing.assert_frame_equal(parallel, run(), check_exact=True)
+
+
+def test_the_callers_generators_and_learners_are_left_alone():
+    learners = learners_that_draw()
+    np.random.seed(1)
+    random.seed(1)
+    compare(learners, DATA, seeds=[5])
+    assert np.random.rand() == np.random.RandomState(1).rand()
+    assert random.random() == random.Random(1).random()
+    assert learners["network"].random_state is None
+    assert not hasattr(learners["network"], "network_")
+
+
+def test_a_warning_is_given_once_and_names_its_fit():
+    class Grumbler(DummyClassifier):
+        def fit(self, X, y):
+            warnings.warn("too few rows", stacklevel=1)
+            return super().fit(X, y)
+
+    with pytest.warns(UserWarning, match="'it' on 'd5' .*too few rows") as caught:
+        compare({"it": Grumbler()}, DATA, seeds=range(3))
+    assert len(caught) == 1
+
+
+def test_an_error_names_its_fit():
+    with pytest.raises(ValueError, match=r"'it' on 'd5' \(seed 0, fold 0\)"):
+        compare({"it": DecisionTreeClassifier(max_depth=-1)}, DATA)
+
+
+def test_progress_is_shown(capsys):
+    compare({"it": DummyClassifier()}, DATA, seeds=range(3), progress="title")
+    shown = capsys.readouterr().err
+    assert "title" in shown and "0/6" in shown
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"learners": [Cart()]}, "learners must be a dict"),
+        ({"learners": {}}, "learners is empty"),
+        ({"learners": {"it": Cart}}, "with its brackets"),
+        ({"datasets": (X, y)}, "datasets must be a dict"),
+        ({"datasets": {"d": X}}, r"'d' must be \(X, y\)"),
+        ({"datasets": {"d": (X, y[:5])}}, "Cannot cut 'd'"),
+        ({"datasets": {"d": (X, y.where(X.a))}}, "no class"),
+        ({"seeds": 5}, r"range\(5\)"),
+        ({"seeds": []}, r"range\(5\)"),
+        ({"seeds": [-1]}, "whole numbers"),
+        ({"seeds": {"other": [1]}}, "every dataset"),
+        ({"scoring": "acuracy"}, "no score 'acuracy'"),
+        ({"scoring": {"seed": "accuracy"}}, "not named"),
+    ],
+)
+def test_bad_arguments(change, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        compare(**{"learners": {"it": Cart()}, "datasets": DATA} | change)
