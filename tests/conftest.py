@@ -54,6 +54,12 @@ def local_only(call, host_of):
     return guarded
 
 
+@pytest.fixture(name="local_only")
+def local_only_fixture():
+    """The guard itself, so that it can be tested on a stand-in for a socket."""
+    return local_only
+
+
 def pytest_configure(config):
     def peer(sock, address):
         return address[0] if sock.family in (socket.AF_INET, socket.AF_INET6) else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Hashable
 from numbers import Integral
 from typing import Any
 
@@ -126,7 +127,7 @@ class TheoryClassifier(ClassifierMixin, BaseEstimator):
             keywords["best"] = [majority, 1 - majority]
         labels = {label: [k] for k, label in enumerate(self._labels)}
         options: dict[Any, list[int]] = {**keywords, **labels}
-        if np.ndim(choice) or choice not in options:
+        if not isinstance(choice, Hashable) or choice not in options:
             raise ValueError(
                 f"positive_class must be one of {list(options)}, not {choice!r}."
             )
@@ -146,7 +147,9 @@ def as_table(X: Any) -> pd.DataFrame:
     if has_names(X) and not isinstance(X, pd.DataFrame):
         columns = Table(X)
         X = pd.DataFrame({name: columns.cells(name) for name in columns.counts})
-    if not isinstance(X, pd.DataFrame) or X.empty:
+    if isinstance(X, pd.DataFrame) and X.empty:
+        X = X.to_numpy()  # which gets scikit-learn's message
+    if not isinstance(X, pd.DataFrame):
         # As objects, a list's numbers stay numbers beside its text.
         dtype = object if isinstance(X, list | tuple) else None
         array = check_array(X, dtype=dtype, ensure_all_finite=False, input_name="X")

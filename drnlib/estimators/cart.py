@@ -97,6 +97,8 @@ def tree_rules(
     def split(condition: Condition, yes: Answer, no: Answer) -> Answer:
         if yes is None or no is None or yes == no:
             return no if yes is None else yes
+        if condition.negated:
+            condition, yes, no = ~condition, no, yes
         if (condition, yes, no) not in concepts:
             head = concepts[condition, yes, no] = Concept(f"c{len(concepts) + 1}")
             rules.extend(Rule(head, body) for body in bodies(condition, yes, no))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -36,8 +37,7 @@ def draft_theory(
     positive : label, optional
         The one of two classes that RIPPER is to describe; else the minority.
     """
-    if callable(init):
-        init = init(X, y, RandomState(seed))
+    init = called(init, X, y, seed)
     if isinstance(init, str):
         if init == "ripper":
             described = "minority" if positive is None else positive
@@ -52,6 +52,19 @@ def draft_theory(
             f"function of (X, y, rng) that returns one; not {init!r}."
         )
     return with_classes(init, X, y)
+
+
+def called(init: Any, X: pd.DataFrame, y: np.ndarray, seed: int) -> Any:
+    """Return what `init` returns if it is a function, and otherwise `init`."""
+    if not callable(init):
+        return init
+    try:
+        signature(init).bind(X, y, seed)
+    except TypeError as error:
+        raise ValueError(
+            f"A function given as init must take (X, y, rng): {error}."
+        ) from None
+    return init(X, y, RandomState(seed))
 
 
 def with_classes(draft: Theory, X: pd.DataFrame, y: np.ndarray) -> Theory:

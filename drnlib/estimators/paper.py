@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from drnlib.data import Literals
 from drnlib.estimators.base import TheoryClassifier, as_seed, encode
-from drnlib.estimators.drafts import draft_theory, with_conditions
+from drnlib.estimators.drafts import called, draft_theory, with_conditions
 from drnlib.estimators.layering import layered
 from drnlib.network import Batch, Protocol, RuleNetwork, Run, checks, train
 from drnlib.network.checks import Bits
@@ -236,9 +236,13 @@ class RuleNetworkClassifier(TheoryClassifier):
                 self.first_layer,
                 seed,
             ), literals
-        if callable(init):
-            init = init(X, y, RandomState(seed))
+        init = called(init, X, y, seed)
         if isinstance(init, RuleNetwork):
+            if init.sizes[0] != len(literals.conditions_):
+                raise ValueError(
+                    f"The network given as init reads {init.sizes[0]} literals, but X "
+                    f"has {len(literals.conditions_)}. Build it on Literals().fit(X)."
+                )
             return init.copy(), literals
         label = self._labels[positive]
         draft = draft_theory(init, X, y, seed, label)

@@ -52,7 +52,7 @@ class Ripper(TheoryClassifier):
     >>> from drnlib import datasets
     >>> X = datasets.truth_table("abcdef")
     >>> print(Ripper(random_state=0).fit(X, X.a & X.b).theory_)
-    class = true :- a, b.
+    class = true :- b, a.
     class = false.
     """
 
