@@ -37,4 +37,4 @@ def test_critical_rows_are_where_inverting_changes_the_output(random_problem, se
             A[:, node] ^= True
             for W in network.weights[layer:]:
                 A = ~A @ W
-            assert (critical[:, node] == (A != activations[-1])[:, 0]).all()
+            assert (critical[:, node] == (activations[-1] != A)[:, 0]).all()
