@@ -18,7 +18,7 @@ FEW_VALUES = 10
 MAX_VALUES = 1000
 
 NAME_OF_A_KEY = re.compile(
-    r"(?i:(^|[\W_])(id|index|key|no|nr)\.?$|^id[\W_]|^unnamed: 0$)|[a-z]I[dD]$"
+    r"(?i:(^|[\W_])(id|key|no|nr)\.?$|^id[\W_]|^(index|unnamed: 0)$)|[a-z]I[dD]$"
 )
 TIMES = (datetime.date, datetime.time, datetime.timedelta)
 

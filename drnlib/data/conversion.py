@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from drnlib.data.cells import DAY_AND_MONTH, GAPS, amount, is_date, is_gap, tidy
+from drnlib.data.notices import warn
 
 THOUSANDS_OR_NOT = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
@@ -71,19 +71,23 @@ class Converter:
 
     def _plain_numbers(self, column: Cells) -> np.ndarray | None:
         """The quick way, for a column of numbers as Python writes them."""
+        first = tidy(column.text[0])
+        if not (first[-1:].isdigit() or is_gap(first) or first in self.missing):
+            return None
         text = np.strings.strip(column.text)
         gaps = np.strings.rstrip(text, "0123456789") == text
         marks = set(text[gaps].tolist())
-        if not marks <= GAPS | {"NA"} or np.strings.count(text, "_").any():
+        if (
+            not marks <= GAPS | self.missing | {"NA"}
+            or np.strings.count(text, "_").any()
+        ):
             return None
         pointed = text[np.strings.find(text, ".") >= 0]
         if len(pointed) and all(map(THOUSANDS_OR_NOT.fullmatch, pointed)):
             return None
-        for mark in self.missing:
-            gaps |= text == mark
         text[gaps] = "nan"
         try:
-            numbers = _as_numbers(text)
+            numbers = _as_numbers(text, self.missing)
         except ValueError:
             return None
         if gaps.all() and not marks <= GAPS:
@@ -130,7 +134,7 @@ class Converter:
                     f"{options[',']}. Pass decimal='.' for the first, or decimal=','."
                 )
         try:
-            converted = _as_numbers(column.spread(numbers))
+            converted = _as_numbers(column.spread(numbers), self.missing)
         except ValueError:
             return None
         self._note_gaps(column)
@@ -179,8 +183,8 @@ class Converter:
             return None
         if is_open and self.day_first is None:
             raise ValueError(
-                f"{column.where(filled[0])}, and no date there shows whether the day or "
-                "the month comes first. Pass day_first=True or day_first=False."
+                f"{column.where(filled[0])}, and no date there shows whether the day "
+                "or the month comes first. Pass day_first=True or day_first=False."
             )
         places = column.spread({value: i for i, value in enumerate(filled)}, float)
         return dates.array.take(
@@ -192,9 +196,12 @@ def _certain_marks(readings: dict[str, dict[str, str]]) -> set[str]:
     return {next(iter(options)) for options in readings.values() if len(options) == 1}
 
 
-def _as_numbers(text: np.ndarray) -> np.ndarray:
+def _as_numbers(text: np.ndarray, missing: set[str]) -> np.ndarray:
     """Integers where possible, else floats. A ValueError if that would lose digits."""
     numbers = text.astype(float)
+    # The mark -999 also stands for -999.0.
+    marks = pd.to_numeric(list(missing), errors="coerce")
+    numbers[np.isin(numbers, marks)] = np.nan
     large = np.abs(numbers) >= 2**53
     if any(cell.lstrip("-").isdigit() for cell in text[large]):
         try:
@@ -206,10 +213,9 @@ def _as_numbers(text: np.ndarray) -> np.ndarray:
 
 
 def _warn_of_gap(column: Cells, value: str, reason: str) -> None:
-    warnings.warn(
+    warn(
         f"{column.where(value)}. It is read as a gap, because {reason}. If it is a "
-        f"category, pass text=[{column.name!r}]; if not, missing=[{value!r}].",
-        stacklevel=2,
+        f"category, pass text=[{column.name!r}]; if not, missing=[{value!r}]."
     )
 
 
@@ -217,11 +223,11 @@ def _warn_of_lookalikes(column: Cells, values: list[str]) -> None:
     """Point out ``Yes`` beside ``yes.``, but leave it to the user to merge them."""
     seen: dict[str, str] = {}
     for value in values if len(values) <= 100 else ():
-        key = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+        key = unicodedata.normalize("NFKC", value).casefold().replace("’", "'")
+        key = key.rstrip(".")
         if len(key) > 1 and seen.setdefault(key, value) != value:
-            warnings.warn(
-                f"{column.where(value)}, which also has {seen[key]!r}. They are read as "
-                "two values: if they are one, replace one of them.",
-                stacklevel=2,
+            warn(
+                f"{column.where(value)}, which also has {seen[key]!r}. They are read "
+                "as two values: if they are one, replace one of them."
             )
             return

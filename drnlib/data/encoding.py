@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -10,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from drnlib.data.attributes import Attribute, Unusable, describe
+from drnlib.data.notices import warn
 from drnlib.data.thresholds import thresholds
 from drnlib.network.checks import as_count
 from drnlib.theory.columns import Table
@@ -63,7 +63,7 @@ class Encoder:
             reasons = (
                 f"The column {n!r} is left out: it {r}." for n, r in left_out.items()
             )
-            warnings.warn("\n".join(reasons), stacklevel=2)
+            warn("\n".join(reasons))
         self.conditions_, self.attributes_ = conditions, attributes
         self.orders_, self.left_out_ = orders, left_out
         self.n_features_in_ = len(names)

@@ -7,7 +7,6 @@ import csv
 import gzip
 import io
 import re
-import warnings
 import zipfile
 import zlib
 from collections import Counter
@@ -16,11 +15,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from drnlib.data.notices import warn
+
 # A row's cells, with the line of the file on which it starts.
 Row = tuple[int, list[str]]
 
 MAX_BYTES = 2_000_000_000
-SAMPLE = 1000  # the rows from which the layout is judged
+SAMPLE = 200  # the rows from which the layout is judged
 
 # On a tie the comma loses, since it may be a decimal comma.
 SEPARATORS = "\t;|,"
@@ -31,6 +32,10 @@ BOMS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+# Bytes that cp1252 lacks, a long run of accents, or a word made of nothing else.
+NOT_WESTERN = rb"[\x81\x8d\x8f\x90\x9d]|[^\0-\x80\xa3]{4}|(^| )[\xc0-\xff]{3}( |$)"
+# In a sheet's XML, a formula with no value, unless its result is the empty text.
+UNCOMPUTED = rb'(?<!"str")><f>[^<]*</f>(<v ?/>|<v></v>|</c>)'
 OTHER_FORMATS = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel file",
     rb"PAR1[\x00-\x1f]": "a Parquet file",
@@ -98,7 +103,7 @@ def _guess_encoding(data: bytes) -> str:
     text = b" ".join(words)
     # In Western text an accent stands among plain letters. A detector, given only a
     # few such words, tends to pick a rarer code page.
-    is_western = not re.search(rb"[\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{4}", text)
+    is_western = not re.search(NOT_WESTERN, text)
     best = None if is_western else from_bytes(text).best()
     if not is_western and best is None:
         raise ValueError(
@@ -107,10 +112,9 @@ def _guess_encoding(data: bytes) -> str:
         )
     encoding = best.encoding if best else "cp1252"
     example = words[0].decode(encoding, "replace")[:40]
-    warnings.warn(
+    warn(
         f"The file is not UTF-8. It is read as {encoding}, which gives {example!r}. "
-        "If that is wrong, pass encoding=.",
-        stacklevel=2,
+        "If that is wrong, pass encoding=."
     )
     return encoding
 
@@ -196,6 +200,12 @@ def workbook_rows(data: bytes, sheet: str | int | None, skip: int) -> Iterator[R
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for each in book.worksheets:
             each.reset_dimensions()  # some programs store a wrong size
+        parts = (name for name in archive.namelist() if "worksheets/" in name)
+        if any(re.search(UNCOMPUTED, archive.read(name)) for name in parts):
+            warn(
+                "The workbook has formulas without a stored result, which are read as "
+                "gaps. Open it in a spreadsheet program and save it again."
+            )
         rows = enumerate(_choose(book.worksheets, sheet).values, start=1)
         for line, cells in islice(rows, skip, None):
             yield line, [_as_text(cell) for cell in cells]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise, zip_longest
 
@@ -12,9 +11,11 @@ import numpy as np
 
 from drnlib.data.cells import GAPS, amount, is_date, is_gap, tidy
 from drnlib.data.files import SAMPLE, Row
+from drnlib.data.notices import warn
 
 TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-BLOCK = 100_000  # the cells held as Python strings at a time
+NOTE = re.compile("#.|```")
+BLOCK = 500  # the rows held as Python strings at a time
 
 
 def filled(cells: list[str]) -> list[int]:
@@ -46,7 +47,7 @@ def find_table(
     if header is None:
         header = _is_header(line, first, body)
     lost = [row for row in above if not header or len(filled(row[1])) > 1]
-    if lost and not lost[0][1][0].startswith(("#", "```")):
+    if lost and not NOTE.match(lost[0][1][0]):
         _leave_out(
             lost[0], f"is above the table, which starts on line {line}; see skip="
         )
@@ -65,33 +66,29 @@ def _usual(numbers: Iterable[int]) -> int:
 
 def _leave_out(row: Row, reason: str) -> None:
     text = " ".join(filter(None, row[1]))[:60]
-    warnings.warn(f"Line {row[0]} ({text!r}) is left out: it {reason}.", stacklevel=2)
+    warn(f"Line {row[0]} ({text!r}) is left out: it {reason}.")
 
 
 def _find_top(sample: list[Row]) -> int:
-    """Pass titles, comments and a row of group names: all are narrower than a header."""
-    rows = [cells for _, cells in sample]
-    plain = [cells for cells in rows if not cells[0].startswith(("#", "```"))] or rows
-    n_filled, width = (
-        _usual(len(filled(cells)) for cells in plain),
-        _usual(map(len, plain)),
-    )
-    for top, cells in enumerate(rows):
-        n, following = len(filled(cells)), rows[top + 1 : top + 2]
-        is_note = re.match("#.|```", cells[0]) and (
-            n < n_filled or cells[0][1] in " `" and n == 1
-        )
-        is_title = n < n_filled and (2 * n <= n_filled or len(cells) < width - 1)
-        is_beside_index = not cells[0] and n == n_filled - 1 == len(cells) - 1
+    """Pass comments, titles and a row of group names."""
+    plain = [row for row in sample if not NOTE.match(row[1][0])] or sample
+    usual = _usual(len(filled(cells)) for _, cells in plain)
+    width = _usual(len(cells) for _, cells in plain)
+    for top, ((_, cells), (_, following)) in enumerate(pairwise(sample)):
+        n, is_note = len(filled(cells)), NOTE.match(cells[0])
+        n_values = sum(map(is_value, cells))
+        if len(cells) < width:
+            is_title = is_note or n == 1 or len(cells) < width - 1
+        else:
+            # With just its first cell blank, it is the header beside row labels.
+            is_sparse = 2 * n <= usual and not all(cells[1:])
+            is_title = (is_note and n < usual) or (is_sparse and n_values < n)
         is_groups = (
-            following
-            and n < len(filled(following[0]))
-            and not any(map(is_value, cells))
-            and _names_values(following[0], sample[top + 2 :])
-        )
-        if not (is_note or is_groups or (is_title and not is_beside_index)):
+            is_note or (n < len(filled(following)) and not n_values)
+        ) and _names_values(following, sample[top + 2 :])
+        if not is_title and not is_groups:
             return top
-    return 0
+    return len(sample) - 1
 
 
 def _columns(body: list[Row]) -> list[list[str]]:
@@ -151,53 +148,49 @@ def _counts_up(cells: list[str]) -> bool:
 
 
 def _is_units(cells: list[str], body: list[Row]) -> bool:
-    if any(map(is_value, cells)):
-        return False
+    """Has this row words above the columns of numbers, and nothing like data?"""
     pairs = list(zip(cells, _columns(body), strict=False))
-    over_numbers = [cell for cell, column in pairs if _holds_values(column)]
-    if any(cell in column for cell, column in pairs):
+    if any(is_value(cell) or cell in column for cell, column in pairs):
         return False
-    return (
-        all(over_numbers)
-        and any(not is_gap(c) for c in over_numbers)
-        or ({cells[j] for j in filled(cells)} == {"-"} and len(over_numbers) > 0)
-    )
+    words = [_holds_values(column) for cell, column in pairs if not is_gap(cell)]
+    return sum(words) > len(words) / 2 or set(cells) == {"", "-"}
 
 
 def _without_footer(rows: Iterator[Row], width: int) -> Iterator[Row]:
     """The rows, but for the notes and totals among the last few."""
-    tail: list[Row] = []
-    for row in rows:
+    tail: deque[Row] = deque()
+    seen: set[str] = set()
+    for i, row in enumerate(rows):
         tail.append(row)
         if len(tail) > 20:
-            yield tail.pop(0)
-    footer = _footer(tail, width)
-    for row in tail[len(tail) - footer :]:
-        if not row[1][0].startswith(("#", "```")):
+            seen.update(tail[0][1] if i < SAMPLE else ())
+            yield tail.popleft()
+    last = list(tail)
+    end = _find_end(last, width, seen)
+    for row in last[end:]:
+        if not NOTE.match(row[1][0]):
             _leave_out(row, "seems to be a note or a total below the table")
-    yield from tail[: len(tail) - footer]
+    yield from last[:end]
 
 
-def _footer(tail: list[Row], width: int) -> int:
-    """The number of rows at the end that are not data."""
-    size = 0
+def _find_end(tail: list[Row], width: int, seen: set[str]) -> int:
+    """The number of these rows that are data. `seen` has cells of earlier ones."""
+    end = len(tail)
+    lines = [line for line, _ in tail]
     for i in reversed(range(1, len(tail))):
-        line, cells = tail[i]
+        cells = tail[i][1]
         label, *others = [tidy(cells[j]) for j in filled(cells)]
-        is_new = not any(label in earlier for _, earlier in tail[:i])
-        is_total = TOTAL.fullmatch(label) and is_new and all(map(amount, others))
-        is_lone = not others and width > 1 and not is_value(label)
-        if (
-            (is_total and others)
-            or re.match("# |```", label)
-            and len(cells) < max(2, width)
-        ):
-            size = len(tail) - i
-        elif not is_lone:
+        if label in seen or any(label in earlier for _, earlier in tail[:i]):
             break
-        elif line > tail[i - 1][0] + 1 or (len(cells) == 1 and " " in label):
-            size = len(tail) - i
-    return size
+        is_total = others and TOTAL.fullmatch(label) and all(map(amount, others))
+        is_set_apart = i > 1 and lines[i] - lines[i - 1] > lines[i - 1] - lines[i - 2]
+        if is_total or (NOTE.match(label) and len(cells) < width):
+            end = i
+        elif others or width == 1 or is_value(label):
+            break
+        elif is_set_apart or (len(cells) == 1 and " " in label):
+            end = i
+    return end
 
 
 def gather(
@@ -206,7 +199,7 @@ def gather(
     """Return the body's columns as arrays of text, and the line of each row."""
     blocks, lines, short = [], [], []
     rows = _without_footer(rows, width)
-    while block := list(islice(rows, BLOCK // width + 1)):
+    while block := list(islice(rows, BLOCK)):
         for line, cells in block:
             if len(cells) == width:
                 continue
@@ -223,13 +216,12 @@ def gather(
         lines.append(np.array([line for line, _ in block]))
     if not blocks:
         raise ValueError(
-            "The file has a header but no rows. If that line is data, pass header=False."
+            "The file has a header but no rows. If it is data, pass header=False."
         )
     if short:
-        warnings.warn(
+        warn(
             f"{len(short):,} row(s) have fewer than {width} cells, the first on line "
-            f"{short[0]}. They are filled up with gaps: check that the file is whole.",
-            stacklevel=2,
+            f"{short[0]}. They are filled up with gaps: check that the file is whole."
         )
     columns = [np.concatenate([block[:, j] for block in blocks]) for j in range(width)]
     return columns, np.concatenate(lines)

@@ -64,7 +64,7 @@ class Literals(Encoder, TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the literals from the training rows `X`. `y` is ignored."""
         super().fit(X)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if self._named:
             self.feature_names_in_ = np.array(self._names, dtype=object)
         return self

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable
-from itertools import count, zip_longest
+from itertools import chain, count, repeat
 from typing import IO, Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from drnlib.data import files, layout
 from drnlib.data.arff import is_arff, read_arff
 from drnlib.data.cells import tidy
 from drnlib.data.conversion import Cells, Converter
+from drnlib.data.notices import warn
 from drnlib.network.checks import as_count
 
 
@@ -137,7 +137,7 @@ def _name_columns(
     """Give each column a name of its own, and drop those with no name and no cells."""
     found = [
         (" ".join(name.split()), array)
-        for name, array in zip_longest(header or [], arrays, fillvalue="")
+        for name, array in zip(chain(header or [], repeat("")), arrays, strict=False)
         if name or np.strings.str_len(np.strings.strip(array)).any()
     ]
     if names is not None:
@@ -155,6 +155,6 @@ def _name_columns(
         while new in columns or (new != name and new in given):
             new = f"{stem}_{next(copies)}"
         if name and new != name:
-            warnings.warn(f"Another column {name!r} is renamed {new!r}.", stacklevel=3)
+            warn(f"Another column {name!r} is renamed {new!r}.")
         columns[new] = Cells(new, array, lines)
     return columns

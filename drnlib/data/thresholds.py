@@ -6,6 +6,7 @@ import math
 import sys
 from decimal import Decimal
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 
@@ -50,8 +51,8 @@ def bin_size(counts: np.ndarray, n_bins: int) -> float:
     return rest / n_bins
 
 
-def shortest(low: np.number, high: np.number) -> int | float:
-    """The roundest number ``t`` with ``low <= t < high``."""
+def shortest(low: Any, high: Any) -> int | float:
+    """The roundest ``t`` with ``low <= t < high``, for two NumPy numbers."""
     if low <= 0 < high:
         return 0
     # A float32 prints as 0.1 but is compared as 0.10000000149: suit both readings.

@@ -1,0 +1,434 @@
+import datetime
+import gzip
+import io
+import re
+import warnings
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from drnlib import read_table
+from drnlib.data import files
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+CSV = """\
+town,rooms,rent,lift,garage
+Zürich,3,1250.5,true,None
+Bad Tölz,2,?,false,single
+Zürich,4,-980.25,true,single
+"Bonn, Süd",1,700,false,NA
+"""
+TABLE = pd.DataFrame(
+    {
+        "town": ["Zürich", "Bad Tölz", "Zürich", "Bonn, Süd"],
+        "rooms": [3, 2, 4, 1],
+        "rent": [1250.5, np.nan, -980.25, 700],
+        "lift": [True, False, True, False],
+        "garage": ["None", "single", "single", "NA"],
+    }
+)
+HEADER, BODY = CSV.split("\n", 1)
+ROWS = [
+    list(TABLE),
+    *TABLE.astype(object).where(TABLE.notna(), None).to_numpy().tolist(),
+]
+
+
+def read(content, **options):
+    data = content.encode() if isinstance(content, str) else content
+    return read_table(io.BytesIO(data), **options)
+
+
+def column(*cells, sep=";", **options):
+    """Some cells as they are read, with None for a gap."""
+    rows = "".join(f'r{sep}"{cell}"\n' for cell in cells)
+    found = read(f"row{sep}a\n{rows}", **options)["a"]
+    return found.astype(object).where(found.notna(), None).tolist()
+
+
+def separated(sep):
+    return re.sub(",(?! )", sep, CSV)
+
+
+def workbook(**sheets):
+    book, file = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    # openpyxl writes through a temporary file that it opens with no encoding.
+    with warnings.catch_warnings(action="ignore", category=EncodingWarning):
+        book.save(file)
+    return file.getvalue()
+
+
+def zipped(name):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(name, CSV)
+    return file.getvalue()
+
+
+ORDINARY = {
+    "clean": CSV,
+    "semicolons": separated(";"),
+    "tabs": separated("\t"),
+    "bars": separated("|"),
+    "aligned": separated(" \t ").replace("\t", "").replace("Bad Tölz", '"Bad Tölz"'),
+    "spaces around cells": separated(" , "),
+    "decimal commas": separated(";").replace(".", ","),
+    "thousands points": separated(";").replace(".", ",").replace("1250", "1.250"),
+    "thousands commas": CSV.replace("1250.5", '"1,250.5"'),
+    "hint for Excel": "sep=:\n" + separated(":"),
+    "Windows line ends": CSV.replace("\n", "\r\n"),
+    "old Mac line ends": CSV.replace("\n", "\r"),
+    "no last line end": CSV.strip(),
+    "empty rows": "\n" + CSV.replace("\n", "\n\n , ,,,\n"),
+    "empty last column": CSV.replace("\n", ",\n"),
+    "separator after the data only": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "empty first column": "".join("," + line for line in CSV.splitlines(True)),
+    "title": "Flats to let\n\n" + CSV,
+    "padded title": "Flats to let,,,,\nMay 2024,,,,\n,,,,\n" + CSV,
+    "comments": "# Exported on 1 May, at noon\n# By hand\n" + CSV + "# End\n",
+    "code fence": f"```csv\n{CSV}```\n",
+    "accents as on macOS": CSV.replace("ü", "u\u0308", 1),
+    "no-break space": CSV.replace("Bad ", "Bad\xa0"),
+    "Booleans from Excel": CSV.replace("true", "TRUE").replace("false", "False"),
+    "spreadsheet error": CSV.replace("?", "#DIV/0!"),
+    "dash for a gap": CSV.replace("?", "-"),
+    "UTF-8 with a mark": CSV.encode("utf-8-sig"),
+    "UTF-16": separated("\t").encode("utf-16"),
+    "UTF-16 without a mark": CSV.encode("utf-16-be"),
+    "gzip": gzip.compress(CSV.encode()),
+    "xlsx": workbook(flats=ROWS),
+    "xlsx behind notes": workbook(notes=[["Read me"], ["Twice"]], flats=ROWS),
+    "xlsx off the corner": workbook(flats=[["Flats"], [], *([None, *r] for r in ROWS)]),
+}
+
+
+@pytest.mark.parametrize("form", ORDINARY)
+def test_an_ordinary_file_gives_the_clean_table(form):
+    pd.testing.assert_frame_equal(read(ORDINARY[form]), TABLE)
+
+
+WITH_A_WARNING = {
+    "cp1252, which gives 'Zürich'": CSV.encode("cp1252"),
+    "Line 6.*Total": CSV + "Total,10,970.25,,\n",
+    "Line 7.*Source": CSV + "\nSource: a survey,,,,\n",
+    "Line 2.*units": f"{HEADER}\n,-,CHF,,\n{BODY}",
+    "Line 1.*Place": "Place,,Money,Extras,\n" + CSV,
+    "Line 1.*Exported": "Exported,2024-05-01\n\n" + CSV,
+}
+
+
+@pytest.mark.parametrize("message", WITH_A_WARNING)
+def test_what_is_guessed_or_left_out_is_said(message):
+    with pytest.warns(UserWarning, match=message):
+        pd.testing.assert_frame_equal(read(WITH_A_WARNING[message]), TABLE)
+
+
+@pytest.mark.parametrize(
+    "encoding, words",
+    [
+        ("cp1251", "Москва,Нижний Новгород,Екатеринбург,Самара,Челябинск"),
+        ("cp1252", "coração,€€€€,££££,à"),
+        ("shift_jis", "とうきょう,大阪府,さっぽろ市,ヨコハマ,名古屋のまち"),
+    ],
+)
+def test_older_encodings(encoding, words):
+    data = "town,n\n" + "".join(f"{word},1\n" for word in words.split(","))
+    with pytest.warns(UserWarning, match="encoding="):
+        assert read(data.encode(encoding))["town"].tolist() == words.split(",")
+    assert read(data.encode(encoding), encoding=encoding).equals(read(data))
+
+
+@pytest.mark.parametrize(
+    "cells, expected",
+    [
+        (["1,234", "0,5"], [1.234, 0.5]),
+        (["1,234", "0.5"], [1234, 0.5]),
+        (["1.234", "1.000.000"], [1234, 1_000_000]),
+        (["1 234,5", "1\u202f000", "1'000"], [1234.5, 1000, 1000]),
+        (["(12)", "3-", "−4", "+5", "１２"], [-12, -3, -4, 5, 12]),
+        (["$1,200.50", "-$3", "$-4"], [1200.5, -3, -4]),
+        (["12%", "7.5 %"], [12, 7.5]),
+        (["3 kg", "4kg", "5"], [3, 4, 5]),
+        (["1e3", "2,5E-1", "-inf", "Infinity"], [1000, 0.25, -np.inf, np.inf]),
+        (["00202", "12.0"], [202, 12]),
+        (["1", "NA", "n/a", ".", "NULL", ""], [1, *[None] * 5]),
+        (["TRUE", "NA", "false"], [True, None, False]),
+        ([str(2**60 + 1), "1"], [2**60 + 1, 1]),
+        ([str(2**60 + 1), "?"], [str(2**60 + 1), None]),
+        (
+            ["yes", "?", "N/A", "NA", "None", "-"],
+            ["yes", None, None, "NA", "None", "-"],
+        ),
+        (["+", "-"], ["+", "-"]),
+    ],
+)
+def test_values(cells, expected):
+    assert column(*cells) == expected
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3 kg", "400 g"],
+        ["1_2", "3_4"],
+        ["2", "3", "4", "5more"],
+        ["10-19", "20-29"],
+        ["1st", "2nd"],
+        ["1.2.3", "10.0.0.1"],
+        ["NA", "NA"],
+        ["1" * 30, "2" * 30],
+        ["31/02/2024", "01/03/2024"],
+        ["two\nlines", "semi;colon"],
+    ],
+)
+def test_text_stays_as_it_is(cells):
+    assert column(*cells) == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2024-01-31", "2024-02-01"],
+        ["31/01/2024", "01/02/2024"],
+        ["1/31/24", "2/1/24"],
+        ["31.01.2024", "01.02.2024"],
+        ["31 Jan 2024", "February 1, 2024"],
+    ],
+)
+def test_dates(cells):
+    days = [datetime.datetime(2024, 1, 31), datetime.datetime(2024, 2, 1)]
+    assert column(*cells, "?") == [*days, None]
+
+
+def test_one_instant_in_two_time_zones():
+    first, second = column("2024-01-31T12:00Z", "2024-01-31 17:30+05:30")
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    "cells, message, options, expected",
+    [
+        (["1,234"], "Line 2.*'a'.*decimal=", {"decimal": ","}, [1.234]),
+        (["1.234"], "1.234 or 1234.*decimal=", {"decimal": ","}, [1234]),
+        (["1.234"], "decimal=", {"decimal": "."}, [1.234]),
+        (["1/2/2024"], "day_first=", {"day_first": True}, [pd.Timestamp("2024-02-01")]),
+        (
+            [*"1234", "x"],
+            r"Line 6.*missing=\['x'\]",
+            {"missing": "x"},
+            [1, 2, 3, 4, None],
+        ),
+        ([*"1234", "x"], r"text=\['a'\]", {"text": ["a"]}, [*"1234x"]),
+    ],
+)
+def test_an_ambiguity_names_the_argument_that_settles_it(
+    cells, message, options, expected
+):
+    with pytest.raises(ValueError, match=message):
+        column(*cells)
+    assert column(*cells, **options) == expected
+
+
+def test_the_rest_of_the_file_settles_a_decimal_mark():
+    assert read("a;b\n1.234;0,5\n").iloc[0].tolist() == [1234, 0.5]
+    assert read("a;b\n1.234;0.5\n").iloc[0].tolist() == [1.234, 0.5]
+    assert column("1.234", sep=",") == [1.234]
+
+
+def test_none_and_na_are_never_lost_silently():
+    with pytest.warns(UserWarning, match="'None'.*gap"):
+        assert column("None", "1", "2") == [None, 1, 2]
+    from_r = "mass,sex\n3750,male\nNA,NA\n"
+    with pytest.warns(UserWarning, match="'NA'.*'sex'.*gap"):
+        assert read(from_r).iloc[1].isna().all()
+    assert read(from_r, missing=["NA"]).iloc[1].isna().all()
+    assert read(from_r, text=["sex"])["sex"].tolist() == ["male", "NA"]
+
+
+@pytest.mark.parametrize("mark", ["-999", "-999.0", "-999,00"])
+def test_a_number_as_a_mark_for_a_gap(mark):
+    assert column("5", mark, missing=[-999]) == [5, None]
+
+
+def test_lookalike_values_are_kept_and_pointed_out():
+    with pytest.warns(UserWarning, match="'yes.'.*'Yes'"):
+        assert column("Yes", "yes.") == ["Yes", "yes."]
+
+
+@pytest.mark.parametrize(
+    "content, names, n_rows",
+    [
+        (BODY, ["x0", "x1", "x2", "x3", "x4"], 4),
+        ("low,no\nhigh,no\nlow,yes\n", ["x0", "x1"], 3),
+        (" 1 1 3 a_1\n 0 2 1 a_2\n", ["x0", "x1", "x2", "x3"], 2),
+        ("5,,,\n1,2,3,4\n4,3,2,2\n", ["x0", "x1", "x2", "x3"], 3),
+        ("pet,size\ncat,small\ndog,big\n", ["pet", "size"], 2),
+        ("age\n3\n4\n", ["age"], 2),
+        ("town\nNew York\nOslo\n", ["town"], 2),
+        ("label,1,2\n3,0,1\n4,1,1\n", ["label", "1", "2"], 2),
+        (",a\n0,5\n1,6\n", ["index", "a"], 2),
+        (
+            '"a" "b"\n' + "".join(f'"{i}" 5 6\n' for i in range(10)),
+            ["index", "a", "b"],
+            10,
+        ),
+        ("# Rent, in francs\na,b\n1,2\n3,4\n", ["a", "b"], 2),
+        ("a,b\naverage,1\n" + "good,2\n" * 30 + "average,3\n", ["a", "b"], 32),
+        ("#,a\n1,5\n2,6\n", ["#", "a"], 2),
+        ("a,,NA\n1,2,3\n4,5,6\n", ["a", "x1", "NA"], 2),
+        ("a,b,c\n1,,\n2,,\n", ["a", "b", "c"], 2),
+        ('"two\nlines",b\n1,2\n', ["two lines", "b"], 1),
+        ("a,b\nx,1\nTotal,2\ny,3\nTotal,4\n", ["a", "b"], 4),
+        ("a,b\nx,1\ny,2\nz,\n", ["a", "b"], 3),
+        ("a,b\nx,1\n\ny,2\n\nz,\n", ["a", "b"], 3),
+        ("name,age\nAnn,-\nBob,3\n", ["name", "age"], 2),
+    ],
+)
+def test_header_and_rows(content, names, n_rows):
+    table = read(content)
+    assert (list(table), len(table)) == (names, n_rows)
+
+
+@pytest.mark.parametrize("first", ["land,1990,2000", "0,1,2"])
+def test_a_first_row_that_may_be_either(first):
+    content = f"{first}\n" + (
+        "Peru,5,6\nChad,7,8\n" if "land" in first else "4,5,6\n" * 2
+    )
+    with pytest.raises(ValueError, match="header=True or header=False"):
+        read(content)
+    assert list(read(content, header=True)) == first.split(",")
+    assert len(read(content, header=False)) == 3
+
+
+def test_names_and_skip():
+    pd.testing.assert_frame_equal(read(BODY, names=list(TABLE)), TABLE)
+    pd.testing.assert_frame_equal(read("a,b,c,d,e\n" + CSV, skip=1), TABLE)
+
+
+def test_equal_names_are_told_apart():
+    with pytest.warns(UserWarning, match="renamed 'a_3'"):
+        assert list(read("a,a,a_2\n1,2,3\n")) == ["a", "a_3", "a_2"]
+
+
+def test_a_short_row_is_filled_and_reported():
+    with pytest.warns(UserWarning, match="fewer than 5 cells.*line 6"):
+        assert read(CSV + "Bern,2").iloc[-1].isna().sum() == 3
+
+
+def test_a_workbooks_numbers_dates_and_sheets():
+    day = datetime.datetime(2024, 2, 1)
+    book = workbook(one=ROWS, two=[["a", "b", "c"], [1.234, "2,5", day]])
+    with pytest.raises(ValueError, match="sheet='one'"):
+        read(book)
+    assert read(book, sheet="two").iloc[0].tolist() == [1.234, 2.5, day]
+    assert read(book, sheet=0).equals(TABLE)
+
+
+def test_formulas_that_were_never_computed_are_reported():
+    with pytest.warns(UserWarning, match="formulas"):
+        read(workbook(one=[["a", "b", "c"], [1, 2, "=A2*2"]]))
+
+
+ARFF = r"""% A comment
+@RELATION flats
+@attribute 'net rent' REAL % in francs
+@attribute garage{None, 'in, out', "Zürich's", '?'}
+@attribute note string
+@attribute seen date "yyyy-MM-dd"
+@data
+700.5, 'in, out', 'it\'s 5%', 2024-01-31
+?,None,?,?
+{1 '?', 2 b, 3 ?}
+{0 2, 2 c, 3 ?}
+"""
+
+
+def test_arff():
+    expected = {
+        "net rent": [700.5, np.nan, 0, 2],
+        "garage": pd.Categorical(
+            ["in, out", "None", "?", "None"], ["None", "in, out", "Zürich's", "?"]
+        ),
+        "note": ["it's 5%", None, "b", "c"],
+        "seen": pd.to_datetime(["2024-01-31", None, None, None]),
+    }
+    pd.testing.assert_frame_equal(read(ARFF), pd.DataFrame(expected))
+
+
+@pytest.mark.parametrize(
+    "content, options, message",
+    [
+        ("", {}, "empty"),
+        (HEADER, {}, "no rows"),
+        (CSV + "Bonn, Nord,1,700,false,NA\n", {}, "Line 6 has 6 cells"),
+        (CSV.replace("Bad", '"Bad'), {}, "Line 3.*quote"),
+        (CSV.replace("NA", '"NA') + "Bern,1,2,true,NA\n", {}, "Line 5.*quote"),
+        (gzip.compress(CSV.encode())[:-20], {}, "cut off"),
+        (ORDINARY["xlsx"][:-200], {}, "damaged"),
+        (ORDINARY["xlsx"], {"sheet": "other"}, "flats"),
+        (zipped("flats.csv"), {}, "Unpack"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "old or encrypted Excel"),
+        ("<!DOCTYPE html>\n<p>a,b", {}, "web page"),
+        ('[{"a": 1, "b": 2}]', {}, "JSON"),
+        (bytes(range(256)) * 9, {}, "not text"),
+        (CSV.encode("cp1252"), {"encoding": "utf-8"}, "encoding="),
+        (ARFF + "1,double,a,?", {}, "Line 12.*'double'"),
+        (ARFF + "1,None", {}, "Line 12.*2 values"),
+        (CSV, {"sep": "::"}, "sep must"),
+        (CSV, {"header": 0}, "header must"),
+        (CSV, {"decimal": ";"}, "decimal must"),
+        (CSV, {"names": ["a"]}, "1 names for 5"),
+        (CSV, {"text": ["twon"]}, "twon"),
+    ],
+    ids=lambda value: str(value)[:20].encode("unicode_escape").hex(),
+)
+def test_bad_input_names_its_cause(content, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(content, **options)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_limit_on_a_files_size(pack, tmp_path, monkeypatch):
+    path = tmp_path / "größe.CSV"
+    path.write_bytes(pack((CSV + BODY * 20).encode()))
+    assert len(read_table(path)) == len(read_table(str(path))) == 84
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    with pytest.raises(ValueError, match="limit of 1,000 bytes"):
+        read_table(path)
+
+
+WORDS = st.text("ab é,;|\t\"'\n", max_size=6).map(lambda text: f"w{text}z")
+KINDS = [
+    st.integers(-(10**9), 10**9),
+    st.floats(-1e15, 1e15).filter(lambda x: x % 1),
+    st.booleans(),
+    WORDS,
+]
+
+
+@given(st.data(), st.sampled_from(",;\t|"), st.sampled_from(".,"), st.integers(1, 6))
+def test_what_pandas_writes_is_read_back(data, sep, decimal, n_rows):
+    kinds = data.draw(st.lists(st.sampled_from(KINDS), min_size=2, max_size=5))
+    cells = [data.draw(st.lists(k, min_size=n_rows, max_size=n_rows)) for k in kinds]
+    table = pd.DataFrame({f"name {j}": each for j, each in enumerate(cells)})
+    content = table.to_csv(index=False, sep=sep, decimal=decimal)
+    pd.testing.assert_frame_equal(
+        read(content, decimal=decimal), table, check_exact=True
+    )
+
+
+def test_a_long_file_is_judged_by_all_its_rows():
+    table = read("a,b\n" + "1,2\n" * 60_000 + "1.5,?\n")
+    assert table["a"].sum() == 60_001.5 and table["b"].isna().sum() == 1
+    with pytest.raises(ValueError, match="Line 60002 has 'x'"):
+        read("a,b\n" + "1,2\n" * 60_000 + "1,x\n")
