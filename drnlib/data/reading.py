@@ -88,6 +88,11 @@ def read_table(
     else:
         encoding = encoding or files.find_encoding(data)
         if is_arff(files.lines(data, encoding)):
+            if names is not None or _as_list(missing) or _as_list(text):
+                raise ValueError(
+                    "An ARFF file declares its names, types and gaps. Leave out "
+                    "names=, text= and missing=, and change the table afterwards."
+                )
             return read_arff(files.lines(data, encoding))
         sep, rows = files.text_rows(data, encoding, sep, skip or 0)
     first, width, body = layout.find_table(rows, header, skip is None, is_workbook)

@@ -384,6 +384,7 @@ def test_arff():
         (CSV.encode("cp1252"), {"encoding": "utf-8"}, "encoding="),
         (ARFF + "1,double,a,?", {}, "Line 12.*'double'"),
         (ARFF + "1,None", {}, "Line 12.*2 values"),
+        (ARFF, {"missing": ["None"]}, "declares"),
         (CSV, {"sep": "::"}, "sep must"),
         (CSV, {"header": 0}, "header must"),
         (CSV, {"decimal": ";"}, "decimal must"),
