@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,29 +38,29 @@ def network_rules(
     names = (f"c{i}" for i in count(1) if f"c{i}" not in columns)
     concepts: dict[int, Concept] = {}
     rules: list[Rule] = []
-
-    def parts(source: int | Condition, kind: str) -> list[int | Condition]:
-        # A node needs no name of its own where its only user can spell it out.
-        if isinstance(source, int) and nodes[source][0] == kind and uses[source] == 1:
-            return [part for each in nodes[source][1] for part in parts(each, kind)]
-        return [source]
-
-    def bodies(source: int | Condition) -> list[tuple[Item, ...]]:
-        return [tuple(map(item, parts(each, "and"))) for each in parts(source, "or")]
+    bodies: dict[int | Condition, list[tuple[Item, ...]]] = {}
 
     def item(source: int | Condition) -> Item:
         if isinstance(source, Condition):
             return source
         if source not in concepts:
-            uses[source], shared = 1, uses[source]
-            own = bodies(source)
-            uses[source] = shared
             concepts[source] = Concept(next(names))
-            rules.extend(Rule(concepts[source], body) for body in own)
+            rules.extend(Rule(concepts[source], body) for body in bodies[source])
         return concepts[source]
 
+    def spell(source: int | Condition, kind: str) -> list[tuple[Item, ...]]:
+        # A node needs no name of its own where its only user can spell it out.
+        single = source in bodies and uses[source] == 1
+        if single and (kind == "or" or len(bodies[source]) == 1):
+            return bodies[source]
+        return [(item(source),)]
+
+    for node, (kind, inputs) in enumerate(nodes):
+        if uses[node]:
+            parts = [body for each in inputs for body in spell(each, kind)]
+            bodies[node] = parts if kind == "or" else [tuple(chain(*parts))]
     head: Head = Concept("output") if classes is None else Class(classes[1])
-    last = [Rule(head, body) for body in bodies(output)]
+    last = [Rule(head, body) for body in spell(output, "or")]
     return rules + last + ([] if classes is None else [Rule(Class(classes[0]))])
 
 

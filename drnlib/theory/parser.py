@@ -13,8 +13,8 @@ from drnlib.theory.structure import check_order
 _TOKEN = re.compile(
     r"""(?:[\s\ufeff]++|[%\#].*+)*+
     (?:(?P<number>[-+]?(?:(?:[0-9]*\.)?[0-9]++(?:[eE][-+]?[0-9]++)?|inf))
-         (?!-?\w|\.[0-9])
-      |(?P<word>\w++(?:-\w++)*+)
+         (?![-.]?\w)
+      |(?P<word>\w++(?:[-.]\w++)*+)
       |(?P<quoted>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')
       |(?P<sign>:-|[<>!=]=|.)
       |(?P<end>\Z))""",

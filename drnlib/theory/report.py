@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,22 +30,19 @@ def explain(theory: Theory, row: Any) -> Explanation:
     table = _one_row(row)
     block = Block(theory, table, slice(0, 1))
     concepts, told = theory._concepts, set()
-    # A task is a rule or an item to give the reasons for, with its indentation.
-    Task = tuple[int, Rule | Item]
 
-    def why(rules: Sequence[Rule], level: int) -> list[Task]:
-        fired = [rule for rule in rules if block.covered(rule.body, 1)]
-        return [(level, rule) for rule in fired or rules]
+    def fired(rules: Iterable[Rule]) -> list[Rule]:
+        return [rule for rule in rules if block.covered(rule.body, 1)]
 
-    def tell(part: Rule | Item, level: int) -> tuple[str, list[Task]]:
+    def tell(part: Rule | Item) -> tuple[str, Sequence[Rule | Item]]:
+        """Return the line for a rule or an item, and what it rests on."""
         if isinstance(part, Rule):
+            text = notation.rule(part, concepts)
             failed = [item for item in part.body if not block.holds[item]]
-            reasons: list[Task] = [
-                (level + 1, item) for item in failed[:1] or part.body
-            ]
             return (
-                f"{'fails' if failed else 'fires'}: {notation.rule(part, concepts)}",
-                reasons,
+                (f"fails: {text}", failed[:1])
+                if failed
+                else (f"fires: {text}", part.body)
             )
         if isinstance(part, Condition):
             value = plain(next(iter(table.cells(part.column))))
@@ -56,45 +53,37 @@ def explain(theory: Theory, row: Any) -> Explanation:
         if head in told:
             return f"{text}, as above", []
         told.add(head)
-        return text, why([Rule(head, body) for body in concepts[head.name]], level + 1)
-
-    def lines(stack: list[Task]) -> Iterator[str]:
-        while stack:
-            level, part = stack.pop()
-            text, reasons = tell(part, level)
-            yield "  " * level + text
-            stack += reversed(reasons)
+        rules = [Rule(head, body) for body in concepts[head.name]]
+        return text, fired(rules) or rules
 
     if theory._output:
-        return Explanation("\n".join(lines([(0, theory._output)])))
-    index, _ = next(block.decisions())
-    decider = theory.rules[index]
-    rules = [theory.rules[i] for i in theory._deciding]
-    earlier = rules[: theory._deciding.index(index)]
-    # Earlier rules matter only if they would have given another class.
-    tasks = [(1, rule) for rule in earlier if rule.head != decider.head]
-    title = f"{decider.head}, by default"
-    if decider.body:
-        title = str(decider.head)
-        tasks = (
-            why([r for r in rules if r.head == decider.head and r.body], 1)[:1] + tasks
-        )  # type: ignore[assignment,operator]
-    return Explanation("\n".join([title, *lines(tasks[::-1])]))  # type: ignore[arg-type]
+        title, reasons = tell(theory._output)
+    else:
+        rules = [theory.rules[index] for index in theory._deciding]
+        first = next(i for i, rule in enumerate(rules) if fired([rule]))
+        head = rules[first].head
+        title = str(head) if rules[first].body else f"{head}, by default"
+        run = takewhile(lambda rule: rule.head == head and rule.body, rules[first:])
+        # An earlier rule matters if it would have given another class.
+        earlier = [r for r in rules[:first] if r.head != head or not rules[first].body]
+        reasons = fired(run) + earlier
+    lines, stack = [title], [(1, part) for part in reversed(reasons)]
+    while stack:
+        level, part = stack.pop()
+        text, reasons = tell(part)
+        lines.append("  " * level + text)
+        stack += [(level + 1, part) for part in reversed(reasons)]
+    return Explanation("\n".join(lines))
 
 
 def _one_row(row: Any) -> Table:
-    if (
-        isinstance(row, Mapping)
-        or hasattr(row, "items")
-        and not hasattr(row, "columns")
-    ):
-        names, values = [name for name, _ in row.items()], [v for _, v in row.items()]
-        table = Table(
-            {name: [value] for name, value in zip(names, values, strict=True)}
-        )
-        table.counts = Counter(map(str, names))
-        return table
-    table = Table(row if np.ndim(row) == 2 else as_array(row)[np.newaxis])
+    if hasattr(row, "to_frame"):
+        row = row.to_frame().T
+    elif isinstance(row, Mapping):
+        row = {name: [value] for name, value in row.items()}
+    elif np.ndim(row) == 1:
+        row = as_array(row)[np.newaxis]
+    table = Table(row)
     if table.n_rows != 1:
         raise ValueError(
             f"explain takes one row, not {table.n_rows}. Pass X.iloc[i], or a dict."

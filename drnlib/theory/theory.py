@@ -22,7 +22,7 @@ from drnlib.theory import (
     storage,
     structure,
 )
-from drnlib.theory.logic.dnf import flat_rules
+from drnlib.theory.logic.dnf import to_dnf
 from drnlib.theory.logic.simplify import simplify
 from drnlib.theory.parser import Parser
 from drnlib.theory.rules import (
@@ -280,7 +280,7 @@ class Theory:
     def to_dnf(self) -> Theory:
         """Return an equivalent flat theory, whose bodies hold no concepts.
 
-        The result is simplified, but need not be the smallest flat theory.
+        No rule contains another, but the result need not be the smallest flat theory.
 
         Raises
         ------
@@ -293,7 +293,7 @@ class Theory:
         y :- not a, d.
         y :- not b, d.
         """
-        return type(self)(flat_rules(self), self.orders).simplify()
+        return to_dnf(self)
 
     def rename(self, names: Mapping[str, str]) -> Theory:
         """Return the theory with new names for some of its concepts.

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 
 from drnlib.theory.rules import Condition, Orders, Value, typed
 
@@ -27,6 +28,8 @@ class Cells:
         self.column: dict[int, int] = {}
         self.mask: dict[int, int] = {}
         self.size = TRUE
+        # Columns have negative numbers, so that none can be taken for a node.
+        self._columns = count(-1, -1)
         self._by_mask: dict[tuple[int, int], int] = {}
         self._without_gaps: dict[int, int] = {}
         by_name: dict[str, list[Condition]] = {}
@@ -59,7 +62,7 @@ class Cells:
             up_to = 2 * cell[typed(condition.value)] - 1
             return (up_to if condition.operator == "<=" else line ^ up_to) & ~_MISSING
 
-        column = self.size
+        column = next(self._columns)
         odd: dict[Condition, int] = {}
         for condition in [*own, Condition(own[0].column, "missing")]:
             cells = mask(condition)
@@ -68,7 +71,7 @@ class Cells:
             else:
                 # A test that does not fit the cells counts as a column of its own.
                 plain = replace(condition, negated=False)
-                self._add(condition, odd.setdefault(plain, -self.size), 1, 3)
+                self._add(condition, odd.setdefault(plain, next(self._columns)), 1, 3)
         for condition in own:
             if condition.negated and condition.operator in ("<=", ">"):
                 operator = ">" if condition.operator == "<=" else "<="

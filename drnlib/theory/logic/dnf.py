@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, NoReturn
 
 from drnlib.theory import limits
+from drnlib.theory.logic.cells import FALSE
 from drnlib.theory.logic.graph import Graph
 from drnlib.theory.logic.simplify import reduce
 from drnlib.theory.rules import Class, Rule
@@ -16,10 +18,12 @@ if TYPE_CHECKING:
     from drnlib.theory.theory import Theory
 
 Term = frozenset[int]
+# Up to this many rules, it is worth comparing them with each other at every turn.
+_FEW = 5_000
 
 
-def flat_rules(theory: Theory) -> list[Rule]:
-    """Return rules without concepts that give the same classes."""
+def to_dnf(theory: Theory) -> Theory:
+    """Return a theory without concepts that give the same classes."""
     graph = reduce(Graph(theory))
     conditions = graph.cells.condition
 
@@ -32,12 +36,14 @@ def flat_rules(theory: Theory) -> list[Rule]:
     rules: list[Rule] = []
     for node, head in graph.outputs.items():
         terms = _expand(graph, -node, limits.MAX_DNF_RULES - len(rules))
-        bodies = [sorted(term, key=place) for term in terms]
+        tidy = (graph.cells.tidy(sorted(term, key=place)) for term in terms)
+        bodies = [body for body in tidy if body != (FALSE,)]
         bodies.sort(key=lambda body: (len(body), [*map(place, body)]))
         rules += [Rule(head, tuple(map(conditions.__getitem__, b))) for b in bodies]
     if graph.default or not rules:
         rules.append(Rule(graph.default or Class(False)))
-    return rules
+    flat = type(theory)(rules, theory.orders)
+    return flat.simplify() if len(rules) <= _FEW else flat
 
 
 def _expand(graph: Graph, literal: int, room: int) -> set[Term]:
@@ -65,7 +71,8 @@ def _expand(graph: Graph, literal: int, room: int) -> set[Term]:
     for i in reversed(range(1, len(order))):
         node, inputs = order[i], graph.nodes[order[i]]
         n_terms -= len(waiting[i])
-        for term in _minimal(waiting.pop()):
+        terms = waiting.pop()
+        for term in _minimal(terms) if len(terms) <= _FEW else terms:
             rest = term - {node, -node}
             choices = [inputs] if node in term else [(-each,) for each in inputs]
             if node not in term and any(-each in rest for each in inputs):
@@ -74,8 +81,7 @@ def _expand(graph: Graph, literal: int, room: int) -> set[Term]:
                 work += len(rest) + len(choice)
                 if all(contrary(each).isdisjoint(rest) for each in choice):
                     new = rest.union(choice)
-                    ranks = map(rank.__getitem__, rank.keys() & new)
-                    queue = waiting[max(ranks, default=0)]
+                    queue = waiting[max(map(rank.get, new, repeat(0)), default=0)]
                     n_terms += new not in queue
                     queue.add(new)
                 if n_terms > room or work > limits.MAX_DNF_WORK:
@@ -106,6 +112,6 @@ def _minimal(terms: Iterable[Term]) -> list[Term]:
 def _refuse() -> NoReturn:
     raise ValueError(
         f"Multiplying this theory out takes more than {limits.MAX_DNF_RULES:,} rules "
-        f"or {limits.MAX_DNF_WORK:,} steps, which is the limit of to_dnf. Keep it deep: "
-        "predict, to_sql and the rest do not need it flat."
+        f"or {limits.MAX_DNF_WORK:,} steps, which is the limit of to_dnf. Keep it "
+        "deep: predict, to_sql and the rest do not need it flat."
     )

@@ -64,7 +64,10 @@ class Graph:
         deciding = (theory.rules[index] for index in theory._deciding)
         for head, rules in groupby(deciding, lambda rule: rule.head):
             self.outputs[none_of(rule.body for rule in rules)] = head
-        self.clean()
+        self._substitute({})
+        self._trim()
+        # Equal concepts go first: once merged into their users, they would not show.
+        self.clean(self.twins())
 
     def clean(self, equal: Mapping[int, int] | None = None) -> None:
         """Replace nodes by their equals, then remove all that is plainly idle."""
@@ -137,6 +140,10 @@ class Graph:
             else:
                 if node := stack.pop()[0]:
                     yield node
+
+    def private(self, node: int) -> bool:
+        """Say whether a node may change its meaning where its one user is unmoved."""
+        return self.uses[node] == 1 and node not in self.names
 
     def heights(self) -> dict[int, int]:
         """Return the depth of each node, as its rules would have it."""

@@ -98,7 +98,8 @@ def _inline(graph: Graph, heads: Heads) -> None:
         if not 1 <= n_users <= (1 if node in graph.names or len(bodies) > 1 else 2):
             continue
         forms = {head: bodies}
-        if prod(map(len, bodies)) <= 16:
+        negated = any(-head in body for _, slot in users[node] for body in slot)
+        if negated and prod(map(len, bodies)) <= 16:
             negations = product(*[[-each for each in body] for body in bodies])
             forms[-head] = _consistent(graph, list(negations))
         growth, changes = -sum(map(len, bodies)), []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from drnlib.theory.logic.graph import GENERATED, Graph
 from drnlib.theory.logic.layout import layout
-from drnlib.theory.logic.subsume import subsume
+from drnlib.theory.logic.subsume import assume, subsume
 from drnlib.theory.logic.tables import windows
 from drnlib.theory.rules import Concept
 
@@ -27,7 +27,7 @@ def simplify(theory: Theory) -> Theory:
 def reduce(graph: Graph) -> Graph:
     """Make a graph smaller, always by the cheapest step that does."""
     while True:
-        if subsume(graph):
+        if assume(graph) or subsume(graph):
             graph.clean()
         elif twins := graph.twins():
             graph.clean(twins)

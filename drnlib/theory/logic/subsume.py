@@ -19,11 +19,43 @@ _MOST_COMPARED = 64
 
 def subsume(graph: Graph) -> bool:
     """Simplify the rules of every head against each other; say if any changed."""
-    nodes = graph.nodes
+    nodes, private = graph.nodes, graph.private
     changed = _subsume(graph, list(graph.outputs))
     for node, inputs in nodes.items():
-        if node not in graph.outputs and not nodes.keys().isdisjoint(map(abs, inputs)):
-            changed |= _subsume(graph, [node])
+        # A body with just one concept that nothing else uses is left to `assume`.
+        below = [abs(each) for each in inputs if abs(each) in nodes]
+        if node in graph.outputs or len(below) < 2 and all(map(private, below)):
+            continue
+        changed |= _subsume(graph, [node])
+    return changed
+
+
+def assume(graph: Graph) -> bool:
+    """Drop the items that the rules above them settle; say if there were any.
+
+    Below ``a, c1``, a concept ``c1`` with no other user may take ``a`` for granted.
+    """
+    nodes, column, mask = graph.nodes, graph.cells.column, graph.cells.mask
+    # What is known at a node: the cells left to each column, or a node's truth.
+    contexts: dict[int, dict[int, int]] = {}
+    changed = False
+
+    for node, inputs in reversed(nodes.items()):
+        before = contexts.pop(node, {})
+        known, kept = dict(before), []
+        for each in inputs:
+            key, holds = column.get(each, abs(each)), mask.get(each, 1 + (each > 0))
+            if key in before and not before[key] & holds:
+                kept = [FALSE]
+                break
+            if key not in before or before[key] & ~holds:
+                kept.append(each)
+                known[key] = known.get(key, -1) & holds
+        if (own := tuple(kept)) != inputs:
+            nodes[node], changed = own, True
+        for each in map(abs, kept):
+            if each in nodes and graph.private(each):
+                contexts[each] = known
     return changed
 
 
@@ -55,7 +87,7 @@ def _subsume(graph: Graph, owners: Sequence[int]) -> bool:
                         ):
                             if not rest:
                                 rules[j], left, changed = TRUE, left ^ 1 << j, True
-                            elif _private(graph, rules[j]):
+                            elif graph.private(rules[j]):
                                 nodes[rules[j]], changed = rest, True
                             break
 
@@ -64,11 +96,6 @@ def _subsume(graph: Graph, owners: Sequence[int]) -> bool:
         for owner in owners:
             nodes[owner] = tuple([-next(inputs) for _ in nodes[owner]])
     return changed
-
-
-def _private(graph: Graph, node: int) -> bool:
-    """Say whether a node may change its meaning where its one user does not mind."""
-    return graph.uses[node] == 1 and node not in graph.names
 
 
 def _sufficient(graph: Graph, literal: int) -> Iterator[tuple[int, ...]]:

@@ -1,0 +1,148 @@
+"""A slow, plain reading of a theory, and random theories to hold against it."""
+
+import itertools
+import random
+import sqlite3
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from drnlib.theory import Class, Concept, Condition, Rule, Theory
+
+SIZES = ["small", "medium", "large"]
+# Each kind of column has a gap, and the nominal ones a value that no rule mentions.
+VALUES = {
+    "flag": [True, False, None],
+    "number": [-np.inf, 0, 1, 1.5, 2, 2.5, 3, 7, None],
+    "nominal": ["x", "y", "z", "unseen", None],
+    "mixed": [1, "1", True, 0, False, "unseen", None],
+    "ordered": [*SIZES, "unseen", None],
+}
+
+
+def holds(item, row, theory, known):
+    if isinstance(item, Concept):
+        if item.name not in known:
+            known[item.name] = any(
+                all(holds(each, row, theory, known) for each in rule.body)
+                for rule in theory.rules
+                if rule.head == Concept(item.name)
+            )
+        return known[item.name] != item.negated
+    cell, value, order = row[item.column], item.value, theory.orders.get(item.column)
+    if item.operator == "missing":
+        result = cell is None
+    elif cell is None:
+        result = False
+    elif item.operator == "true":
+        result = cell == 1
+    elif item.operator == "=":
+        result = cell == value and (type(cell) is bool) == (type(value) is bool)
+    elif order and cell not in order:
+        result = False
+    else:
+        at_most = order.index(cell) <= order.index(value) if order else cell <= value
+        result = at_most == (item.operator == "<=")
+    return result != item.negated
+
+
+def predict(theory, X):
+    def one(row):
+        known = {}
+        for rule in theory.rules:
+            fires = all(holds(item, row, theory, known) for item in rule.body)
+            if isinstance(rule.head, Class) and fires:
+                return rule.head.label
+        return holds(theory.rules[-1].head, row, theory, known)
+
+    rows = zip(*X.values(), strict=True)
+    return [one(dict(zip(X, row, strict=True))) for row in rows]
+
+
+def random_condition(rng, name, kind):
+    options = {
+        "flag": [("true", None)] * 8 + [("=", False), ("=", True)],
+        "number": list(itertools.product(["<=", ">", "<=", ">", "="], [1, 2, 2.5, 3])),
+        "nominal": [("=", value) for value in "xyz" * 3],
+        "mixed": [("=", value) for value in (1, "1", True, False, 0)],
+        "ordered": list(itertools.product(["<=", ">", "="], SIZES)),
+    }[kind]
+    operator, value = rng.choice([*options, ("missing", None)])
+    return Condition(name, operator, value, rng.random() < 0.4)
+
+
+def random_case(seed, kinds=tuple(VALUES), n_columns=(1, 2, 3, 4, 6, 10, 30)):
+    """Return a theory and a table: all rows there are, or 400 if those are more."""
+    rng = random.Random(seed)
+    columns = {f"a{j}": rng.choice(kinds) for j in range(rng.choice(n_columns))}
+    rules, concepts = [], []
+
+    def body():
+        length = rng.choice([1, 2, 2, 2, 2, 3]) * (rng.random() > 0.005)
+        return [
+            Concept(rng.choice(concepts[-rng.randint(1, 6) :]), rng.random() < 0.5)
+            if concepts and rng.random() < 0.5
+            else random_condition(rng, *rng.choice(list(columns.items())))
+            for _ in range(length)
+        ]
+
+    for i in range(rng.randint(0, 14)):
+        name = rng.choice([f"c{20 - i}", f"c{20 - i}", f"named{i}", f"a{i}"])
+        rules += [Rule(Concept(name), body()) for _ in range(rng.choice([1, 2, 2, 3]))]
+        concepts.append(name)
+    if not concepts or rng.random() < 0.7:
+        labels = ["p", "q", "r"][: rng.randint(2, 3)]
+        rules += [
+            Rule(Class(rng.choice(labels)), body()) for _ in range(rng.randint(1, 6))
+        ]
+        rules.append(Rule(Class(rng.choice(["p", "other"]))))
+    orders = {name: SIZES for name, kind in columns.items() if kind == "ordered"}
+    domains = [VALUES[kind] for kind in columns.values()]
+    rows = list(itertools.islice(itertools.product(*domains), 401))
+    if len(rows) > 400:
+        rows = [[*map(rng.choice, domains)] for _ in range(400)]
+    X = {name: [row[j] for row in rows] for j, name in enumerate(columns)}
+    return Theory(rules, orders), X
+
+
+def in_sqlite(theory, X):
+    """Return the classes by the expression, and by the SELECT."""
+    connection = sqlite3.connect(":memory:")
+    try:
+        pd.DataFrame(X).to_sql('my "table"', connection, index=False)
+        by_expression = f'SELECT {theory.to_sql()} FROM "my ""table"""'
+        return [
+            [row[-1] for row in connection.execute(query)]
+            for query in (by_expression, theory.to_sql('my "table"'))
+        ]
+    finally:
+        connection.close()
+
+
+def parity(n):
+    """Return the paper's Figure 1b, for any number of columns."""
+    rules = [f"p{n - 1} :- x{n - 1}, x{n}.  p{n - 1} :- not x{n - 1}, not x{n}."]
+    for i in range(n - 2, 0, -1):
+        rules.append(f"p{i} :- x{i}, not p{i + 1}.  p{i} :- not x{i}, p{i + 1}.")
+    return Theory.parse("\n".join(rules))
+
+
+@pytest.fixture(scope="session", name="oracle")
+def oracle_fixture():
+    return predict
+
+
+@pytest.fixture(scope="session", name="random_case")
+def random_case_fixture():
+    return random_case
+
+
+@pytest.fixture(scope="session", name="in_sqlite")
+def in_sqlite_fixture():
+    return in_sqlite
+
+
+@pytest.fixture(scope="session", name="parity")
+def parity_fixture():
+    return parity

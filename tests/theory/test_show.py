@@ -1,0 +1,69 @@
+import itertools
+from html.parser import HTMLParser
+
+import pytest
+
+from drnlib import Theory
+
+ODD = Theory.parse(r"""
+    order "<s>": a < "</div>".
+    '<script>' :- "$\\x$" = "a & b", "<s>" > a.
+    class = "$5 to $9" :- not '<script>', é.
+    class = "<b>".""")
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.text += "\n" * (tag == "div")
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_html_shows_the_text_and_nothing_else():
+    page = Page(ODD._repr_html_())
+    assert page.text.strip() == f"{ODD}\n% 3 rules, 4 conditions, depth 2"
+    assert page.tags <= {"div", "span", "b", "i"}
+    assert Theory.parse(page.text) == ODD
+
+
+def test_html_of_a_long_theory_is_cut():
+    theory = Theory.parse(" ".join(f"y :- x = {i}." for i in range(1000)))
+    text = Page(theory._repr_html_()).text
+    assert "940 more" in text and "x = 999." in text and text.count(":-") == 60
+
+
+def fifty_conditions():
+    long = "checking_status = 'no checking account'"
+    rules = [f"c0 :- {long}, a. c0 :- b, c, d."]
+    for i in range(1, 4):
+        rules.append(f"c{i} :- not c{i - 1}, x{i} > 1. c{i} :- c{i - 1}, {long}, z.")
+    rules += [f"class = k{i // 4} :- c{3 - i % 4}, a{i}, b <= 2." for i in range(10)]
+    return Theory.parse(" ".join(rules) + " class = other.")
+
+
+@pytest.mark.parametrize(
+    "theory", [fifty_conditions(), ODD, Theory.parse("y.")], ids=["50", "odd", "0"]
+)
+def test_the_picture_is_legible(theory):
+    figure = theory.draw()
+    figure.canvas.draw()
+    boxes = [text.get_window_extent() for text in figure.texts]
+    assert len(boxes) > theory.n_conditions
+    assert min(text.get_size() for text in figure.texts) >= 9
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert all(figure.bbox.contains(*p) for box in boxes for p in box.corners())
+    assert figure.get_figwidth() < 9 and figure.get_figheight() < 13
+
+
+def test_a_picture_too_large_is_refused(parity):
+    with pytest.raises(ValueError, match="500 conditions"):
+        parity(200).draw()
+    with pytest.raises(ValueError, match="40 levels"):
+        parity(60).draw()
