@@ -1,0 +1,247 @@
+"""The deep rule search as a scikit-learn classifier."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
+
+from drnlib.data import Literals
+from drnlib.estimators.base import TheoryClassifier, as_seed, encode
+from drnlib.estimators.drafts import draft_theory, with_conditions
+from drnlib.estimators.weights import row_weights, sample_rows
+from drnlib.network.checks import as_count, check_range
+from drnlib.search.circuit import Circuit, from_rules
+from drnlib.search.runs import Settings, search
+from drnlib.search.state import MAX_CLASSES, MAX_SIZE
+from drnlib.theory import Class, Condition, Theory
+
+
+class DeepRuleClassifier(TheoryClassifier):
+    """Learn a short theory with intermediate concepts, by simulated annealing.
+
+    The search finds the theory's depth and size by itself. It takes any table that
+    `Literals` takes, and up to 200 classes. The first fit after installing compiles
+    it, once.
+
+    Parameters
+    ----------
+    max_depth : int, optional
+        A hard limit on ``theory_.depth``. 2 is a flat rule set.
+    max_conditions : int, optional
+        A hard limit on ``theory_.n_conditions``. The search itself stops at 1,000.
+    penalty : "auto" or float
+        The training errors that one more condition must save. ``"auto"`` takes the
+        theory that describes the labels in the fewest bits.
+    effort : float
+        Scales the number of moves that are tried, and so the time.
+    max_time : float, optional
+        Stop after this many seconds, compiling apart, with the best theory so far.
+    init : "ripper", "tree", Theory, str or function, optional
+        A draft to start from. A function of ``(X, y, rng)`` returns a theory or its
+        text. With ``effort=0`` the draft is only simplified and weighed against
+        having no rules.
+    positive_class : "best", "majority", "minority" or a label
+        With two classes, the one that the rules describe.
+    class_weight : "balanced" or dict, optional
+        What a row of each class weighs. Only the ratios of weights matter.
+    n_jobs : int, optional
+        The number of threads: one by default, all cores for -1. At most eight are
+        used, and the theory does not depend on it.
+    random_state : int or numpy.random.RandomState, optional
+        The seed.
+    verbose : bool
+        Show a progress bar.
+
+    Attributes
+    ----------
+    theory_ : Theory
+        The simplified theory, which makes all predictions.
+    literals_ : Literals
+        The conditions that the search could choose from.
+    classes_ : numpy.ndarray
+        The labels.
+
+    Examples
+    --------
+    >>> from drnlib import datasets
+    >>> X, y = datasets.parity(4, idle=3)
+    >>> deep = DeepRuleClassifier(random_state=0).fit(X, y)
+    >>> deep.score(X, y), deep.theory_.n_conditions <= 12
+    (1.0, True)
+    """
+
+    def __init__(
+        self,
+        max_depth: int | None = None,
+        max_conditions: int | None = None,
+        penalty: float | str = "auto",
+        effort: float = 1.0,
+        max_time: float | None = None,
+        init: Any = None,
+        positive_class: Any = "best",
+        class_weight: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        self.max_depth = max_depth
+        self.max_conditions = max_conditions
+        self.penalty = penalty
+        self.effort = effort
+        self.max_time = max_time
+        self.init = init
+        self.positive_class = positive_class
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn a theory.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The table. Of more than 100,000 rows, the search sees a sample of that
+            size, drawn so that rare classes stay whole.
+        y : array
+            A label for each row.
+        sample_weight : array, optional
+            What each row weighs. Rows of weight 0 are left out.
+        """
+        settings, seed = self._settings(), as_seed(self.random_state)
+        X, codes = self._training_data(X, y)
+        weights = row_weights(codes, self.classes_, self.class_weight, sample_weight)
+        seen, seen_weights = sample_rows(codes, weights, seed)
+        table = X if len(seen) == len(X) else X.iloc[seen]
+        orders = self._class_orders(codes, weights)
+        literals, B = encode(table, max_thresholds=16, missing=True, complements=False)
+        draft = None
+        if self.init is not None:
+            positive = self._labels[orders[0][0]] if len(self.classes_) == 2 else None
+            labels = self.classes_[codes[seen]]
+            draft = draft_theory(self.init, table, labels, seed, positive).simplify()
+            literals = with_conditions(literals, conditions_of(draft), draft.orders)
+            B = literals.transform(table)
+        items = signed_literals(literals, table)
+        circuits = search(
+            B,
+            codes[seen],
+            seen_weights,
+            orders,
+            settings,
+            None if draft is None else self._wire(draft, items, orders),
+            seed,
+            effective_n_jobs(self.n_jobs or 1),
+            self.max_time,
+            self.verbose,
+        )
+        theories = (c.theory(items, self._labels, literals.orders_) for c in circuits)
+        self.theory_, self.literals_ = next(filter(self._allows, theories)), literals
+        self._shares = self._class_shares(X, codes, weights)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the classes' shares of the training rows that end at the same rule.
+
+        The shares are weighted and smoothed, and the predicted class has the largest.
+        """
+        rules = self._deciding_rule(X)
+        return self._shares[rules]
+
+    def _settings(self) -> Settings:
+        """Check the parameters, and return those that the search needs."""
+        settings = Settings(effort=self.effort)
+        check_range(self.effort, "effort", 1e6)
+        if self.max_time is not None:
+            check_range(self.max_time, "max_time")
+        if self.n_jobs is not None and as_count(self.n_jobs, "n_jobs", -1000) == 0:
+            raise ValueError("n_jobs must be a number of threads, or -1 for all cores.")
+        if self.max_depth is not None:
+            depth = as_count(self.max_depth, "max_depth", 1)
+            settings = replace(settings, max_depth=min(depth, MAX_SIZE))
+        if self.max_conditions is not None:
+            # A graph prints in fewer conditions than it has inputs.
+            size = as_count(self.max_conditions, "max_conditions", 0) * 3 // 2
+            settings = replace(settings, max_size=min(size, MAX_SIZE))
+        if not (isinstance(self.penalty, str) and self.penalty == "auto"):
+            check_range(self.penalty, "penalty, if not 'auto',", 1e9)
+            settings = replace(settings, penalty=float(self.penalty))
+        return settings
+
+    def _class_orders(self, codes: np.ndarray, weights: np.ndarray) -> list[list[int]]:
+        """List the orders in which the classes may take rows; the last is the default."""
+        n_classes = len(self.classes_)
+        if n_classes > MAX_CLASSES:
+            raise ValueError(
+                f"y has {n_classes} classes, and the limit is {MAX_CLASSES}. Merge the "
+                "rare ones, or cut a numeric target into ranges with pandas.qcut."
+            )
+        if n_classes == 2:
+            described = self._positive_classes(self.positive_class, codes)
+            return [[k, 1 - k] for k in reversed(described)]
+        if not (isinstance(self.positive_class, str) and self.positive_class == "best"):
+            raise ValueError(
+                f"positive_class needs two classes, and y has {n_classes}. Leave it at "
+                "'best', or pass y == label."
+            )
+        return [np.argsort(np.bincount(codes), kind="stable").tolist()]
+
+    def _wire(
+        self, draft: Theory, items: list[Condition], orders: list[list[int]]
+    ) -> Circuit:
+        """Turn a draft into a circuit, without its last rules if it is too large."""
+        heads = [Class(label) for label in self._labels]
+        classes = orders[0]
+        if len(orders) > 1 or len(heads) > 2:  # the order is free: take the draft's
+            place = {rule.head: i for i, rule in enumerate(draft.rules)}
+            classes = sorted(classes, key=lambda k: place.get(heads[k], -1))
+        *rules, default = draft.rules
+        while True:
+            circuit = from_rules([*rules, default], items, self._labels, classes)
+            if circuit.fits():
+                return circuit
+            given = [i for i, rule in enumerate(rules) if isinstance(rule.head, Class)]
+            cut = set(given[len(given) * 3 // 4 :])
+            rules = [rule for i, rule in enumerate(rules) if i not in cut]
+
+    def _allows(self, theory: Theory) -> bool:
+        """Say whether a printed theory is within the hard limits."""
+        return (self.max_depth is None or theory.depth <= self.max_depth) and (
+            self.max_conditions is None or theory.n_conditions <= self.max_conditions
+        )
+
+    def _class_shares(
+        self, X: pd.DataFrame, codes: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        """Weigh the classes of the training rows that end at each rule."""
+        given, n_classes = self._rule_classes(), len(self.classes_)
+        cells = self.theory_.deciding_rule(X) * n_classes + codes
+        counts = np.bincount(cells, weights, len(given) * n_classes)
+        counts = counts.reshape(-1, n_classes) + 2 / n_classes
+        # A rule's own class must lead, even where its few rows say otherwise.
+        rules = np.arange(len(given))
+        own, counts[rules, given] = counts[rules, given], 0
+        counts[rules, given] = np.maximum(own, 1.001 * counts.max(axis=1))
+        return counts / counts.sum(axis=1, keepdims=True)
+
+
+def conditions_of(theory: Theory) -> list[Condition]:
+    """List the conditions in a theory's bodies, without their signs."""
+    items = (item for rule in theory.rules for item in rule.body)
+    return [replace(c, negated=False) for c in items if isinstance(c, Condition)]
+
+
+def signed_literals(literals: Literals, X: pd.DataFrame) -> list[Condition]:
+    """List each literal and its negation: ``x > 5`` if `x` has no gap in training."""
+    has_gaps = dict(zip(map(str, X.columns), X.isna().any(), strict=True))
+    items = []
+    for c in literals.conditions_:
+        mirrored = c.operator == "<=" and not has_gaps[c.column]
+        items += [c, replace(c, operator=">") if mirrored else ~c]
+    return items

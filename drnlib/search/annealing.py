@@ -1,0 +1,89 @@
+"""One run of simulated annealing on ``errors + penalty * size``."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+
+from drnlib.search.compiled import OPTIONS, below, compiled, source_digest, uniform
+from drnlib.search.graph import read, tidy
+from drnlib.search.moves import factor, grow, split, swap
+from drnlib.search.scoring import count_errors, evaluate, find_critical
+from drnlib.search.state import MAX_INPUTS, MAX_NODES, MAX_SIZE, Board, Front, State
+
+
+@compiled
+def settle(s: State, b: Board, front: Front) -> None:
+    """Tidy and run the edited graph, and keep it if it is the best of its size."""
+    length = tidy(s)
+    evaluate(s, b)
+    if s.size <= MAX_SIZE and s.errors < front.errors[s.size]:
+        front.errors[s.size] = s.errors
+        for i in range(length):
+            front.graphs[s.size, i] = s.stored[i]
+
+
+@compiled
+def visit(s: State, b: Board, node: int) -> bool:
+    """Try a few moves on a node, and say whether one changed the graph."""
+    has_room = s.n_nodes + 3 <= MAX_NODES and s.fan_in[node] < MAX_INPUTS
+    if has_room and uniform(s) < s.knobs[10] and factor(s, node):
+        return True
+    find_critical(s, b, node)
+    for _ in range(int(s.knobs[12] + s.knobs[13] * s.fan_in[node])):
+        move = uniform(s)
+        if not has_room:
+            changed = swap(s, b, node)
+        elif move < s.knobs[2]:
+            changed = grow(s, b, node)
+        elif move < s.knobs[2] + s.knobs[3]:
+            changed = split(s, b, node)
+        else:
+            changed = swap(s, b, node)
+        if changed:
+            return True
+    return False
+
+
+@compiled
+def cool(
+    s: State,
+    b: Board,
+    front: Front,
+    n_steps: int,
+    penalty: float,
+    hot: float,
+    cold: float,
+    stop: np.ndarray,
+) -> None:
+    """Anneal from the stored graph, as the temperature falls from `hot` to `cold`."""
+    read(s)
+    evaluate(s, b)
+    s.errors = count_errors(b)
+    settle(s, b, front)
+    s.temperature, cooling = hot, (cold / hot) ** (1 / max(n_steps, 1))
+    # Without this surcharge, the sheer number of candidates fills nodes with junk.
+    surcharge = s.knobs[14] * math.log(2 * s.n_literals + 2)
+    for _ in range(n_steps):
+        if stop[0]:
+            return
+        s.price = penalty + surcharge * s.temperature
+        if visit(s, b, below(s, s.n_nodes)):
+            settle(s, b, front)
+        s.temperature *= cooling
+
+
+def cached(digest: str) -> Callable[..., None]:
+    """Make the one entry into compiled code. It is cached under the `digest`."""
+
+    def anneal(states, board, front, n_steps, penalty, hot, cold, stop):  # type: ignore[no-untyped-def]
+        digest  # noqa: B018
+        cool(states[0], board, front, n_steps, penalty, hot, cold, stop)
+
+    return njit(cache=True, nogil=True, **OPTIONS)(anneal)
+
+
+anneal = cached(source_digest())

@@ -1,0 +1,151 @@
+"""A graph outside compiled code, and its translation to and from a `Theory`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from drnlib.search.state import MAX_INPUTS, MAX_NODES, MAX_SIZE, NEGATED
+from drnlib.theory.rules import Class, Concept, Condition, Item, Rule, Value
+from drnlib.theory.theory import Theory
+
+
+class Circuit(NamedTuple):
+    """AND nodes, coded as `drnlib.search.state` describes, each after its inputs."""
+
+    n_literals: int
+    nodes: tuple[tuple[int, ...], ...]
+    roots: tuple[int, ...]
+    classes: tuple[int, ...]  # of each root, and last the default
+
+    @classmethod
+    def empty(cls, n_literals: int, classes: Sequence[int]) -> Circuit:
+        """Return the circuit that gives every row the last of these classes."""
+        n_roots = len(classes) - 1
+        return cls(n_literals, ((),) * n_roots, tuple(range(n_roots)), tuple(classes))
+
+    def stored(self) -> list[int]:
+        """Write the graph as compiled code stores it."""
+        nodes = (number for node in self.nodes for number in (len(node), *node))
+        return [len(self.nodes), *self.roots, *nodes]
+
+    def with_stored(self, stored: np.ndarray) -> Circuit:
+        """Read a stored graph over the same literals and classes."""
+        numbers = memoryview(stored)
+        end, nodes = 1 + len(self.roots), []
+        roots = tuple(numbers[1:end])
+        for _ in range(numbers[0]):
+            nodes.append(tuple(numbers[end + 1 : end + 1 + numbers[end]]))
+            end += 1 + numbers[end]
+        return self._replace(nodes=tuple(nodes), roots=roots)
+
+    def height(self) -> int:
+        """Return the most nodes on a path, which bounds the theory's depth."""
+        heights: dict[int, int] = {}
+        for signal, node in enumerate(self.nodes, start=self.n_literals):
+            heights[signal] = 1 + max((heights.get(c >> 1, 0) for c in node), default=0)
+        return max(heights.values())
+
+    def fits(self) -> bool:
+        """Say whether a run's state has room for this graph."""
+        lengths = [len(node) for node in self.nodes]
+        return (
+            len(lengths) <= MAX_NODES
+            and max(lengths) <= MAX_INPUTS
+            and sum(lengths) <= 2 * MAX_SIZE
+        )
+
+    def predict(self, B: np.ndarray) -> np.ndarray:
+        """Return the class of each row of literals."""
+        values = list(B.T)
+        for node in self.nodes:
+            values.append(np.ones(len(B), dtype=bool))
+            for code in node:
+                values[-1] &= ~values[code >> 1] if code & 1 else values[code >> 1]
+        fires = [~values[self.n_literals + root] for root in self.roots]
+        return np.select(fires, self.classes[:-1], self.classes[-1])
+
+    def theory(
+        self,
+        items: Sequence[Condition],
+        labels: Sequence[Value],
+        orders: Mapping[str, Any],
+    ) -> Theory:
+        """Write the circuit as simplified rules; `items` holds each literal's two signs."""
+        concepts = [Concept(f"c{node + 1}") for node in range(len(self.nodes))]
+        inputs: list[Item] = [
+            *items,
+            *(c for plain in concepts for c in (plain, ~plain)),
+        ]
+        rules = [
+            Rule(concept, tuple(inputs[code] for code in node))
+            for concept, node in zip(concepts, self.nodes, strict=True)
+        ]
+        for root, k in zip(self.roots, self.classes, strict=False):
+            rules.append(Rule(Class(labels[k]), (~concepts[root],)))
+        return Theory(
+            [*rules, Rule(Class(labels[self.classes[-1]]))], orders
+        ).simplify()
+
+
+class Builder:
+    """Makes a circuit node by node. Its methods take and return coded inputs."""
+
+    def __init__(self, n_literals: int) -> None:
+        self.n_literals = n_literals
+        self.nodes: list[tuple[int, ...]] = []
+
+    def all_of(self, inputs: Sequence[int]) -> int:
+        """Return the AND of these inputs."""
+        if not inputs:  # only a root may be empty
+            return self.any_of([0, NEGATED])
+        if len(inputs) == 1:
+            return inputs[0]
+        self.nodes.append(tuple(inputs))
+        return 2 * (self.n_literals + len(self.nodes) - 1)
+
+    def any_of(self, inputs: Sequence[int]) -> int:
+        """Return the OR of these inputs."""
+        return self.all_of([code ^ NEGATED for code in inputs]) ^ NEGATED
+
+    def finish(self, rules: Sequence[Sequence[int]], classes: Sequence[int]) -> Circuit:
+        """Add a root for each class but the last, from the inputs that give it."""
+        roots = [tuple(code ^ NEGATED for code in inputs) for inputs in rules]
+        numbers = tuple(range(len(self.nodes), len(self.nodes) + len(roots)))
+        return Circuit(self.n_literals, (*self.nodes, *roots), numbers, tuple(classes))
+
+
+def from_rules(
+    rules: Sequence[Rule],
+    items: Sequence[Condition],
+    labels: Sequence[Value],
+    classes: Sequence[int],
+) -> Circuit:
+    """Wire rules, which end with a default, so that the classes come in this order."""
+    builder = Builder(len(items) // 2)
+    codes: dict[Item, int] = {item: code for code, item in enumerate(items)}
+    codes |= {~item: code ^ NEGATED for code, item in enumerate(items)}
+
+    def wire(item: Item) -> int:
+        if item not in codes:
+            head = ~item if item.negated else item
+            bodies = [rule.body for rule in rules if rule.head == head]
+            code = builder.any_of([builder.all_of([*map(wire, b)]) for b in bodies])
+            codes[head], codes[~head] = code, code ^ NEGATED
+        return codes[item]
+
+    ranks = {Class(labels[k]): rank for rank, k in enumerate(classes)}
+    earlier: list[tuple[int, int]] = []
+    given: list[list[int]] = [[] for _ in classes[:-1]]
+    for rule in rules:
+        if isinstance(rule.head, Class):
+            rank, body = ranks[rule.head], [*map(wire, rule.body)]
+            # A rule that now comes sooner must leave the earlier ones their rows.
+            unless = [code ^ NEGATED for other, code in earlier if other > rank]
+            earlier.append((rank, builder.all_of(body)))
+            if rank < len(given):
+                holds = [earlier[-1][1]] if body else []
+                given[rank].append(builder.all_of(holds + unless))
+    return builder.finish(given, classes)

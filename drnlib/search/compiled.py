@@ -1,0 +1,55 @@
+"""How the search is compiled, and the two machine operations that it rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# The inner functions allocate nothing, so they need no reference counting, which
+# would cost more than a whole move on a small table.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def compiled(function: F) -> F:
+    """Let compiled code call this function."""
+    return register_jitable(**OPTIONS)(function)
+
+
+def source_digest() -> str:
+    """Fingerprint this package: numba's cache notices edits to one file only."""
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+@intrinsic
+def popcount(context: Any, word: Any) -> Any:
+    """Count a word's set bits. In a loop, LLVM does several words at once."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), generate
+
+
+@compiled
+def uniform(state: Any) -> float:
+    """Draw from [0, 1) with the run's own generator, SplitMix64."""
+    state.seed += np.uint64(0x9E3779B97F4A7C15)
+    z = state.seed
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(z >> np.uint64(11)) / 2.0**53  # type: ignore[return-value]
+
+
+@compiled
+def below(state: Any, n: int) -> int:
+    """Draw a whole number from 0 to ``n - 1``."""
+    return int(uniform(state) * n)

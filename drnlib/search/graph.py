@@ -1,0 +1,186 @@
+"""Editing the graph, and bringing it back to its normal form."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from drnlib.search.compiled import compiled
+from drnlib.search.state import MAX_INPUTS, NONE, State
+
+
+@compiled
+def node_of(s: State, code: int) -> int:
+    """Return the node behind an input. For a literal, the number is negative."""
+    return (code >> 1) - s.n_literals
+
+
+@compiled
+def plain(s: State, node: int) -> int:
+    """Return the input that is this node, not negated."""
+    return 2 * (s.n_literals + node)
+
+
+@compiled
+def new_node(s: State) -> int:
+    """Add a node without inputs."""
+    node = s.n_nodes
+    s.n_nodes += 1
+    s.fan_in[node], s.is_root[node] = 0, False
+    return node
+
+
+@compiled
+def find_input(s: State, node: int, code: int) -> int:
+    """Return the place of an input in a node, or NONE."""
+    for slot in range(s.fan_in[node]):
+        if s.inputs[node, slot] == code:
+            return slot
+    return NONE
+
+
+@compiled
+def connect(s: State, node: int, code: int) -> None:
+    """Give a node an input, unless it has it."""
+    if find_input(s, node, code) == NONE:
+        s.inputs[node, s.fan_in[node]] = code
+        s.fan_in[node] += 1
+
+
+@compiled
+def disconnect(s: State, node: int, slot: int) -> int:
+    """Take an input from a node and return it. The last input takes its place."""
+    code = s.inputs[node, slot]
+    s.fan_in[node] -= 1
+    s.inputs[node, slot] = s.inputs[node, s.fan_in[node]]
+    return code
+
+
+@compiled
+def sort_nodes(s: State) -> int:
+    """List in `order` the nodes that a root needs, inputs first, and count them."""
+    for node in range(s.n_nodes):
+        s.next_input[node] = 0
+    n_sorted = 0
+    for k in range(s.n_roots):
+        s.stack[0], top = s.roots[k], 0
+        while top >= 0:
+            node = s.stack[top]
+            if s.next_input[node] == s.fan_in[node]:
+                s.order[n_sorted] = node
+                n_sorted, top = n_sorted + 1, top - 1
+                continue
+            child = node_of(s, s.inputs[node, s.next_input[node]])
+            s.next_input[node] += 1
+            if child >= 0 and s.next_input[child] == 0:
+                top += 1
+                s.stack[top] = child
+    return n_sorted
+
+
+@compiled
+def bypass_wires(s: State, n_sorted: int) -> None:
+    """Wire past the nodes of one input, and count the uses of the others."""
+    for i in range(n_sorted):
+        node = s.order[i]
+        n_inputs, s.fan_in[node], s.uses[node] = s.fan_in[node], 0, 0
+        for slot in range(n_inputs):
+            code = s.inputs[node, slot]
+            child = node_of(s, code)
+            if child >= 0 and s.fan_in[child] == 1:
+                code = s.inputs[child, 0] ^ (code & 1)
+            connect(s, node, code)
+        if s.fan_in[node] > 1 or s.is_root[node]:
+            for slot in range(s.fan_in[node]):
+                child = node_of(s, s.inputs[node, slot])
+                if child >= 0:
+                    s.uses[child] += 1
+
+
+@compiled
+def merge_ands(s: State, n_sorted: int) -> None:
+    """Move the inputs of a plain AND into its only user."""
+    for i in range(n_sorted):
+        node = s.order[i]
+        if s.uses[node] == 0 and not s.is_root[node]:
+            continue
+        for slot in range(s.fan_in[node] - 1, -1, -1):
+            code = s.inputs[node, slot]
+            child = node_of(s, code)
+            if child < 0 or code & 1 or s.uses[child] > 1:
+                continue
+            if s.fan_in[node] + s.fan_in[child] <= MAX_INPUTS:
+                disconnect(s, node, slot)
+                s.uses[child] = 0
+                for j in range(s.fan_in[child]):
+                    connect(s, node, s.inputs[child, j])
+
+
+@compiled
+def write(s: State, n_sorted: int) -> None:
+    """Store the nodes that are in use, numbered in their order."""
+    end, n_kept = 1 + s.n_roots, 0
+    for i in range(n_sorted):
+        node = s.order[i]
+        if s.uses[node] == 0 and not s.is_root[node]:
+            continue
+        s.renamed[node], s.stored[end] = n_kept, s.fan_in[node]
+        for slot in range(s.fan_in[node]):
+            code = s.inputs[node, slot]
+            child = node_of(s, code)
+            if child >= 0:
+                code = plain(s, s.renamed[child]) + (code & 1)
+            s.stored[end + 1 + slot] = code
+        end, n_kept = end + 1 + s.fan_in[node], n_kept + 1
+    s.stored[0] = n_kept
+    for k in range(s.n_roots):
+        s.stored[1 + k] = s.renamed[s.roots[k]]
+
+
+@compiled
+def read(s: State) -> int:
+    """Make the stored graph the current one, and return the length it takes."""
+    s.n_nodes, end = s.stored[0], 1 + s.n_roots
+    for node in range(s.n_nodes):
+        s.fan_in[node], s.is_root[node] = s.stored[end], False
+        for slot in range(s.fan_in[node]):
+            s.inputs[node, slot] = s.stored[end + 1 + slot]
+        end += 1 + s.fan_in[node]
+    for k in range(s.n_roots):
+        s.roots[k] = s.stored[1 + k]
+        s.is_root[s.roots[k]] = True
+    return end
+
+
+@compiled
+def measure(s: State) -> None:
+    """Work out the size, and each node's uses, height and level."""
+    s.size = 0
+    for node in range(s.n_nodes):
+        s.uses[node], s.height[node], s.level[node] = 0, 1, 1
+        s.size += s.fan_in[node]
+        if not s.is_root[node]:
+            s.size -= int(s.knobs[0])
+        for slot in range(s.fan_in[node]):
+            child = node_of(s, s.inputs[node, slot])
+            if child >= 0:
+                s.uses[child] += 1
+                s.height[node] = max(s.height[node], s.height[child] + 1)
+    for node in range(s.n_nodes - 1, -1, -1):
+        for slot in range(s.fan_in[node]):
+            child = node_of(s, s.inputs[node, slot])
+            if child >= 0:
+                s.level[child] = max(s.level[child], s.level[node] + 1)
+                if s.is_root[node] and s.fan_in[node] == 1 and s.uses[child] == 1:
+                    s.size -= 1 - int(s.knobs[0])  # a mere wire
+
+
+@compiled
+def tidy(s: State) -> int:
+    """Restore the normal form after an edit, and return the stored length."""
+    n_sorted = sort_nodes(s)
+    bypass_wires(s, n_sorted)
+    merge_ands(s, n_sorted)
+    write(s, n_sorted)
+    length = read(s)
+    measure(s)
+    return length

@@ -1,0 +1,139 @@
+"""The named state of one annealing run.
+
+The theory is a graph of AND nodes. A *signal* is a literal or a node: literals come
+first, so node `i` is signal ``n_literals + i``. An *input* is a signal with a sign,
+coded ``2 * signal + negated``; an OR is thus a negated AND of negations.
+
+Each class but the default has a *root*. A row gets the first class whose root is
+false on it, so a root's inputs are the negations of that class's rules.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+MAX_CLASSES = 200
+MAX_NODES = 640
+MAX_INPUTS = 136
+MAX_SIZE = 1000
+MAX_GROWN = 8
+# A stored graph is its number of nodes, the roots, and each node's fan-in and inputs.
+STORED_LENGTH = 1 + MAX_CLASSES + MAX_NODES + 2 * MAX_SIZE
+
+# Weights and errors are whole numbers, so that sums are exact. This is one row's.
+UNIT = 1024
+NEVER = 2**60
+
+GOOD, BAD = 0, 1
+NONE = -1
+NEGATED = 1
+
+
+def per_node(dtype: str) -> tuple[str, int]:
+    """Describe a field with an entry for each node."""
+    return dtype, MAX_NODES
+
+
+FIELDS = {
+    # The graph. Between moves, each node comes after its inputs.
+    "n_literals": "i8",
+    "n_nodes": "i8",
+    "n_roots": "i8",
+    "roots": ("i8", MAX_CLASSES),
+    "fan_in": per_node("i8"),
+    "inputs": ("i8", (MAX_NODES, MAX_INPUTS)),
+    # What follows from it.
+    "is_root": per_node("u1"),
+    "uses": per_node("i8"),
+    "height": per_node("i8"),  # the most nodes on a path down, this one included
+    "level": per_node("i8"),  # the most nodes on a path up, this one included
+    "size": "i8",
+    "errors": "i8",
+    # The run's settings. `price` is that of one unit of size, in errors.
+    "seed": "u8",
+    "temperature": "f8",
+    "price": "f8",
+    "max_depth": "i8",
+    "max_size": "i8",
+    "knobs": ("f8", 32),
+    # The move in hand.
+    "above": per_node("u1"),  # the chosen node, and those that depend on it
+    "chosen": ("u1", MAX_INPUTS),  # the inputs that the move drops or wraps
+    "lost_uses": per_node("i8"),
+    "rent": per_node("f8"),  # the size that stays only if this node is used again
+    "n_focused": ("i8", 2),
+    "total": ("i8", 2),
+    "grown": ("i8", MAX_GROWN),
+    # Room for tidying.
+    "order": per_node("i8"),
+    "stack": per_node("i8"),
+    "next_input": per_node("i8"),
+    "renamed": per_node("i8"),
+    "stored": ("i4", STORED_LENGTH),
+}
+STATE = np.dtype(list(FIELDS.items()), align=True)
+
+# One record of that type. Compiled code passes it by address, at no cost.
+State: TypeAlias = Any
+
+
+class Board(NamedTuple):
+    """The arrays whose length depends on the table. Rows are packed 64 to a word.
+
+    A row is *good* for a node if it is classified right only while the node is true,
+    and *bad* if only while it is false.
+    """
+
+    by_word: np.ndarray  # word, literal
+    values: np.ndarray  # signal, word
+    inverted: np.ndarray  # node, word: the values while the chosen node is inverted
+    present: np.ndarray  # word: the bits that are rows, not padding
+    weight: np.ndarray  # word: the weight of each of its rows
+    rank: np.ndarray  # word: the place of its rows' class among the roots
+    right: np.ndarray  # word: the rows that are classified right
+    critical: np.ndarray  # GOOD or BAD, word
+    scope: np.ndarray  # word: the rows on which a new input would decide the node
+    focus_word: np.ndarray  # GOOD or BAD, entry: the words with critical rows in scope
+    focus_rows: np.ndarray  # GOOD or BAD, entry: those rows
+    covered: np.ndarray  # GOOD or BAD, signal: the weight in focus where it is true
+    cost: np.ndarray  # input
+
+
+class Front(NamedTuple):
+    """For each size, the fewest errors seen, and the stored graph that made them."""
+
+    errors: np.ndarray
+    graphs: np.ndarray
+
+
+def new_board(
+    by_word: np.ndarray, present: np.ndarray, weight: np.ndarray, rank: np.ndarray
+) -> Board:
+    """Set up the arrays of one run. Those passed in are only read."""
+    n_words, n_literals = by_word.shape
+    n_signals = n_literals + MAX_NODES
+    values = np.empty((n_signals, n_words), dtype=np.uint64)
+    values[:n_literals] = by_word.T
+    return Board(
+        by_word=by_word,
+        values=values,
+        inverted=np.empty((MAX_NODES, n_words), dtype=np.uint64),
+        present=present,
+        weight=weight,
+        rank=rank,
+        right=np.empty(n_words, dtype=np.uint64),
+        critical=np.empty((2, n_words), dtype=np.uint64),
+        scope=np.empty(n_words, dtype=np.uint64),
+        focus_word=np.empty((2, n_words + 1), dtype=np.int64),
+        focus_rows=np.empty((2, n_words + 1), dtype=np.uint64),
+        covered=np.empty((2, n_signals), dtype=np.int64),
+        cost=np.empty(2 * n_signals),
+    )
+
+
+def new_front() -> Front:
+    """Set up a front on which nothing has been seen."""
+    graphs = np.empty((MAX_SIZE + 1, STORED_LENGTH), dtype=np.int32)
+    return Front(np.full(MAX_SIZE + 1, NEVER), graphs)
