@@ -80,7 +80,8 @@ def in_words(flip: Flip, network: RuleNetwork, literals: list[str]) -> str:
     layer, source, target, drops = flip
     hidden = enumerate(network.kinds[:-1], start=1)
     nodes = [f"an {kind.upper()} of layer {i}" for i, kind in hidden]
-    what, node = [f"“{literals[source]}”", *nodes, "the output"][layer : layer + 2]
+    node = [*nodes, "the output"][layer]
+    what = nodes[layer - 1] if layer else f"“{literals[source]}”"
     if not network.weights[layer][source, target]:
         return f"{node} drops {what}"
     old = " and ".join(f"“{literals[j]}”" for j in drops)
