@@ -21,6 +21,7 @@ ONE_CHANGE = {
     "one shuffle": replace(PUBLISHED, reshuffle_batches=False),
     "restore best": replace(PUBLISHED, restore_best=True),
 }
+N_SEEDS = {"published": 30, "text": 10}
 # On 20 literals DRNC(5) has 1,322 weights, and a shallow network 21 for each node.
 WIDE_LAYERS = (63,)
 # With RNC's short rules, so many would cover every row from the start. These are the
@@ -46,14 +47,14 @@ def replication(*, only: Selection = None, **options: Any) -> pd.DataFrame:
     DataFrame
         The columns of `table1`, and two more.
 
-        ``concepts`` is ``"paper"`` (Table 1's 20 datasets, with 30 seeds each, of
-        which the lowest is the paper's), ``"new"`` (the generator's next 100, one
-        seed), ``"flat"`` (40 random rule sets, one seed) or ``"parity"`` (of 2 to 6
-        columns among ten, 5 seeds).
+        ``concepts`` is ``"paper"`` (Table 1's 20 datasets, whose lowest seed is the
+        paper's), ``"new"`` (the generator's next 100, one seed each), ``"flat"`` (40
+        random rule sets, one seed) or ``"parity"`` (of 2 to 6 columns among ten, five
+        seeds).
 
-        ``protocol`` is ``"published"`` or ``"text"``; or, on the paper's datasets
-        with 10 seeds, the published one with one change: ``"no swap"``,
-        ``"one shuffle"`` or ``"restore best"``.
+        ``protocol`` is ``"published"`` (30 seeds on the paper's datasets) or ``"text"``
+        (ten). There it is also the published one with one change, and five seeds:
+        ``"no swap"``, ``"one shuffle"`` or ``"restore best"``.
 
         The learner ``wide RNC`` is a shallow network with as many weights as DRNC(5).
         It runs on the new and the flat concepts, and on parity.
@@ -74,14 +75,12 @@ def _studies() -> Iterator[Study]:
         )
         four = three | {"wide RNC": wide["RNC"]}
         labels = partial(_labels, protocol=protocol)
-        yield Study(three, paper, labels("paper"), following(30))
+        yield Study(three, paper, labels("paper"), following(N_SEEDS[protocol]))
         yield Study(four, new, labels("new"), following(1))
         yield Study(four, flat, labels("flat"), lambda name: [100 + int(name[5:])])
         yield Study(four, parity, labels("parity"), lambda name: range(5))
     for name, one in ONE_CHANGE.items():
-        yield Study(
-            networks(protocol=one), paper, _labels("paper", name), following(10)
-        )
+        yield Study(networks(protocol=one), paper, _labels("paper", name), following(5))
 
 
 def _labels(concepts: str, protocol: str) -> dict[str, str]:
