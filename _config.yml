@@ -46,11 +46,15 @@ sphinx:
     nb_ipywidgets_js: {}
     nb_mime_priority_overrides: [[html, application/vnd.jupyter.widget-view+json, null]]
 
+    default_role: literal
     autodoc_member_order: bysource
     autodoc_typehints: none
     autodoc_preserve_defaults: true
     napoleon_google_docstring: false
-    napoleon_use_ivar: true
+    napoleon_use_param: false
+    # Without these two, theory_ would be listed as "theory".
+    napoleon_custom_sections: [[Attributes, params_style]]
+    strip_signature_backslash: true
     napoleon_use_rtype: false
     toc_object_entries_show_parents: hide
     copybutton_exclude: ".linenos, .gp, .go"
