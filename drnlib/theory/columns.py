@@ -6,7 +6,7 @@ import difflib
 import math
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from drnlib.theory.rules import Condition, Value, plain, typed
 
 class Table:
     """The columns of a DataFrame, a mapping or an array, by name."""
+
+    get: Callable[[int], Any]
 
     def __init__(self, X: Any) -> None:
         if hasattr(X, "toarray"):

@@ -88,7 +88,7 @@ class Parser:
                     self.order()
                     continue
                 heads |= {(head.name, False), (head.name, first.text[0] == '"')}
-            body = []
+            body: list[Condition | _Name] = []
             while self.accept("," if body else ":-"):
                 body.append(self.item())
                 limits.check(size := size + 1, limits.MAX_CONDITIONS, "conditions")

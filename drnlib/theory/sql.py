@@ -40,6 +40,7 @@ class _Writer:
         self.taken = {condition.column.lower() for condition in theory._conditions}
         self.taken.add((table or "").lower())
         self.columns: dict[str, str] = {}
+        self.copies: dict[str, str] = {}
         self.concepts = theory._concepts
         # Written out in place, a shared concept is repeated at each use: parity
         # would double in length with each column.
@@ -82,6 +83,8 @@ class _Writer:
                 holds = self.any_of(self.concepts[name])
                 self.columns[name] = self.fresh(f"concept_{name}")
                 columns.append(f"COALESCE({holds}, {FALSE}) AS {self.columns[name]}")
+            if source and not steps:
+                columns += self.keep_true_and_false()
             query = "SELECT " + ",\n    ".join(columns)
             query += f"\n  FROM {source}" if source else ""
             source = self.fresh(f"step_{level}")
@@ -90,6 +93,13 @@ class _Writer:
         before, _, after = result.partition("{}")
         end = f"\nFROM {source}" if source else ""
         return f"{start}SELECT {before}{self.outcome()}{after}{end}"
+
+    def keep_true_and_false(self) -> list[str]:
+        """Copy the columns of these two names, which SQLite loses between steps."""
+        for name in dict.fromkeys(c.column for c in self.theory._conditions):
+            if name.lower() in ("true", "false"):
+                self.copies[name] = self.fresh(f"column_{name}")
+        return [f"{_name(name)} AS {copy}" for name, copy in self.copies.items()]
 
     def outcome(self) -> str:
         """Write the class, or the Boolean output."""
@@ -115,20 +125,18 @@ class _Writer:
             return "NOT " * item.negated + self.columns[item.name]
         if isinstance(item, Concept):
             holds = self.any_of(self.concepts[item.name])
-        elif item.operator == "missing":
-            return f"{_name(item.column)} IS {'NOT ' * item.negated}NULL"
         else:
-            holds = self.condition(item)
+            column = self.copies.get(item.column) or _name(item.column)
+            if item.operator == "missing":
+                return f"{column} IS {'NOT ' * item.negated}NULL"
+            holds = self.comparison(column, item)
         if item.negated:
             return f"NOT COALESCE({holds}, {FALSE})"
         return f"({holds})" if isinstance(item, Concept) else holds
 
-    def condition(self, condition: Condition) -> str:
-        """Write a comparison, leaving its negation aside."""
-        column, order = (
-            _name(condition.column),
-            self.theory.orders.get(condition.column),
-        )
+    def comparison(self, column: str, condition: Condition) -> str:
+        """Write a condition, leaving its negation aside."""
+        order = self.theory.orders.get(condition.column)
         if condition.value is None:
             return column
         if order is None or condition.operator == "=":

@@ -141,7 +141,12 @@ class _Picture:
         """Write some text, and return its right end."""
         pad = 0.025 * (look != "condition")
         x = at.x + (pad if align == "left" else -pad)
-        options = {"ha": align, "va": "center_baseline", "size": 9.5, "color": INK}
+        options: dict[str, Any] = {
+            "ha": align,
+            "va": "center_baseline",
+            "size": 9.5,
+            "color": INK,
+        }
         shown = style.plain(text, 64 if align == "right" else 40)
         artist = self.figure.text(
             x, at.y, shown, transform=self.inches, **options, **LOOKS[look]

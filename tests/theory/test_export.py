@@ -30,7 +30,7 @@ def test_sqlite_agrees(random_case, in_sqlite, seed):
 
 def test_names_that_sql_could_mistake(in_sqlite):
     theory = Theory.parse("""
-        a :- Concept_A, not "true".  A :- not a, step_1 = false.
+        a :- Concept_A, not "true".  A :- not a, step_1 = false, "false".
         class = "it's; -- {}" :- not A, "sel\\"ect" = "x' OR 1".
         class = ":p" :- not a, prediction.
         class = "%s".""")

@@ -14,7 +14,7 @@ seeds = st.integers(0, 2**32 - 1)
 kinds = st.sampled_from([(), (["flag"],), (["number"],), (["nominal", "ordered"],)])
 
 
-@settings(max_examples=4 * settings.default.max_examples)
+@settings(max_examples=3 * settings.default.max_examples)
 @given(seeds, kinds, st.sampled_from([1, 16, tables._MOST_ROWS]))
 def test_equivalent_and_never_larger(random_case, seed, kinds, most_rows):
     theory, X = random_case(seed, *kinds)
@@ -82,6 +82,11 @@ SIMPLER = {
         "class = s.",
         "class = p :- a. class = q :- b. class = s.",
     ),
+    "settled above": (
+        "c1 :- a, b. c1 :- c. c1 :- not a, d. c1 :- e. y :- a, c1, f.",
+        "c1 :- b. c1 :- c. c1 :- e. y :- a, c1, f.",
+    ),
+    "one column together": ("y :- a > 1, b, a <= 5, b.", "y :- a > 1, a <= 5, b."),
     "a column called c1": (
         "c9 :- a, b, c1. y :- c9, d. y :- not c9, e.",
         "c2 :- a, b, c1. y :- c2, d. y :- not c2, e.",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import repeat
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, NoReturn
 
 from drnlib.theory import limits
@@ -70,13 +70,14 @@ def _expand(graph: Graph, literal: int, room: int) -> set[Term]:
 
     for i in reversed(range(1, len(order))):
         node, inputs = order[i], graph.nodes[order[i]]
+        negations: list[tuple[int, ...]] = [(-each,) for each in inputs]
         n_terms -= len(waiting[i])
         terms = waiting.pop()
         for term in _minimal(terms) if len(terms) <= _FEW else terms:
             rest = term - {node, -node}
-            choices = [inputs] if node in term else [(-each,) for each in inputs]
-            if node not in term and any(-each in rest for each in inputs):
-                choices = [()]
+            choices = [inputs]
+            if node not in term:
+                choices = negations if rest.isdisjoint(chain(*negations)) else [()]
             for choice in choices:
                 work += len(rest) + len(choice)
                 if all(contrary(each).isdisjoint(rest) for each in choice):

@@ -135,7 +135,7 @@ class Graph:
                 if node in nodes and node not in seen:
                     seen.add(node)
                     inputs = (equal[node],) if node in equal else nodes[node]
-                    stack.append((node, iter(inputs)))  # type: ignore[arg-type]
+                    stack.append((node, iter(inputs)))
                     break
             else:
                 if node := stack.pop()[0]:

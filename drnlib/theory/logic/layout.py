@@ -7,6 +7,7 @@ simply that rule's body. That saves one condition.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import chain, product
 from math import prod
 
@@ -29,7 +30,8 @@ def layout(graph: Graph) -> list[Rule]:
     concept_rules, class_rules = [], []
     for head, slots in heads.items():
         node = abs(head)
-        bodies = [tuple(map(items.__getitem__, body)) for body in chain(*slots)]
+        arranged = _arrange(graph, node, list(chain(*slots)))
+        bodies = [tuple(map(items.__getitem__, body)) for body in arranged]
         if node in graph.outputs:
             class_rules += [Rule(graph.outputs[node], body) for body in bodies]
             continue
@@ -45,6 +47,23 @@ def layout(graph: Graph) -> list[Rule]:
     if graph.default or not class_rules:
         class_rules.append(Rule(graph.default or Class(False)))
     return concept_rules + class_rules
+
+
+def _arrange(graph: Graph, node: int, bodies: Slot) -> Slot:
+    """Keep the items on one column together, and put a concept's short rules first."""
+    column = graph.cells.column
+
+    def grouped(literals: Iterable[int]) -> list[int]:
+        groups: dict[int, list[int]] = {}
+        for each in literals:
+            groups.setdefault(column.get(each, abs(each)), []).append(each)
+        return list(chain(*groups.values()))
+
+    if node not in graph.outputs and node not in graph.names:
+        singles = grouped(body[0] for body in bodies if len(body) == 1)
+        longer = sorted((body for body in bodies if len(body) != 1), key=len)
+        bodies = [(each,) for each in singles] + longer
+    return [tuple(grouped(body)) for body in bodies]
 
 
 def _choose_forms(graph: Graph) -> Heads:
