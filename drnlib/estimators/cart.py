@@ -36,7 +36,8 @@ class Cart(TheoryClassifier):
         The usual size of a tree: one condition for each split.
         ``theory_.n_conditions`` counts the printed items instead. A split with a
         subtree on both sides prints twice, once negated, and each use of a concept
-        is an item too, so that comes to between one and two for each split.
+        is an item too. With two classes that comes to about one and a half for each
+        split, and with many classes to more.
     estimator_ : sklearn.tree.DecisionTreeClassifier
         The tree. Its features are the literals.
     literals_ : Literals

@@ -304,7 +304,7 @@ def restart_message(kept: Attempt) -> str:
             f"Restart {kept.n_restarts}, from seed {kept.seed}, predicts both."
         )
     return (
-        f"The trained network predicts a single class, after {kept.n_restarts} "
-        "restarts. Try more of them (max_restarts), a larger batch_size, "
+        "The trained network predicts a single class, with max_restarts="
+        f"{kept.n_restarts}. Try more restarts, a larger batch_size, "
         "positive_class='best' or init='ripper'."
     )

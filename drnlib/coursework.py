@@ -1,0 +1,68 @@
+"""Self-checks and personal data for coursework notebooks."""
+
+from __future__ import annotations
+
+import traceback
+import zlib
+from collections.abc import Callable
+
+import pandas as pd
+from numpy.random import RandomState
+
+
+class MarkSheet:
+    """One student's automatic marks for one notebook.
+
+    Parameters
+    ----------
+    student : str or int
+        The student's number, which may have letters too.
+
+    Examples
+    --------
+    >>> sheet = MarkSheet("s1234567")
+    >>> @sheet.check("Task 1", marks=10)
+    ... def check():
+    ...     assert 1 + 1 == 3, "The sum is wrong."
+    Task 1: 0 of 10. The sum is wrong.
+    >>> int(sheet.table().loc["total", "out of"])
+    10
+    """
+
+    def __init__(self, student: str | int) -> None:
+        self.student = str(student).strip().lower()
+        self._marks: dict[str, tuple[int, int]] = {}
+
+    def rng(self, purpose: str) -> RandomState:
+        """Return a generator that depends only on the student and on `purpose`."""
+        return RandomState(zlib.crc32(f"{self.student} {purpose}".encode()))
+
+    def check(self, task: str, marks: int) -> Callable[[Callable[[], None]], None]:
+        """Return a decorator that runs a check at once, and prints how it went.
+
+        The task gets its `marks` unless the check raises an exception. None is
+        passed on, so a notebook with unfinished tasks still runs to its end.
+        """
+
+        def run(check: Callable[[], None]) -> None:
+            self._marks[task] = (0, marks)
+            try:
+                check()
+            except NotImplementedError:
+                remark = "Not attempted yet."
+            except AssertionError as error:
+                remark = str(error)
+            except Exception:
+                remark = f"The code failed:\n{traceback.format_exc()}"
+            else:
+                self._marks[task], remark = (marks, marks), "Passed."
+            print(f"{task}: {self._marks[task][0]} of {marks}. {remark}")
+
+        return run
+
+    def table(self) -> pd.DataFrame:
+        """Return the marks of each task's latest check, and their total."""
+        columns = ["marks", "out of"]
+        table = pd.DataFrame.from_dict(self._marks, "index", columns=columns)
+        table.loc["total"] = table.sum()
+        return table

@@ -1,0 +1,114 @@
+"""The solutions earn every automatic mark, and wrong answers earn none."""
+
+import csv
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import jupytext
+import nbformat
+import pytest
+
+from drnlib.coursework import MarkSheet
+
+FOLDER = Path(__file__).parents[2] / "book" / "coursework"
+SOLUTIONS = Path(__file__).parent / "solutions"
+SCRIPT = runpy.run_path(str(FOLDER / "mark.py"))
+
+
+def solution(n):
+    return jupytext.read(SOLUTIONS / f"{n}.md")
+
+
+def run(n, *changes):
+    """Run a coursework here with its solutions, changed in places, for its marks."""
+    answers = {k: cell.source for k, cell in SCRIPT["answer_cells"](solution(n))}
+    for old, new in changes:
+        (key,) = (key for key in answers if old in answers[key])
+        answers[key] = answers[key].replace(old, new)
+    notebook = jupytext.read(SCRIPT["COURSEWORK"][n])
+    for key, cell in SCRIPT["answer_cells"](notebook):
+        cell.source = answers[key]
+    names = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    return names
+
+
+@pytest.mark.parametrize("n", ["1", "2", "3"])
+def test_the_solutions_earn_the_marks_that_the_rubric_gives(n):
+    table = run(n)["sheet"].table()
+    page = SCRIPT["COURSEWORK"][n].read_text(encoding="utf-8")
+    rubric = [int(m) for m in re.findall(r"^\| \w+ [\w ]+ \| (\d+) \|", page, re.M)]
+    assert table.marks.to_dict() == table["out of"].to_dict()
+    assert table.marks["total"] == rubric[0]
+    assert sum(rubric) == 100
+
+
+MISTAKES = {
+    "1": [
+        ("[[1], [1], [1]]", "[[1], [1], [0]]"),
+        ("~A[:, 0] if len(weights) % 2 else A[:, 0]", "A[:, 0]"),
+        ("[~r, ~s, ~t, u]", "[~r, ~s, u]"),
+        ("flip[:3]", "(0, 0, 0)"),
+    ],
+    "2": [
+        (".max() > 0", ".max() > 1"),
+        ("    network.seen = ", "    return climb(network, B, y)\n    network.seen = "),
+        ("0.975", "0.95"),
+        # Not a mistake: two datasets are enough to show that nothing is gained.
+        ("READY = True", "READY, final = True, dict(list(final.items())[:2])"),
+    ],
+    "3": [
+        ('"first repayment", ', ""),
+        ("DeepRuleClassifier(max_conditions=16, effort=0.25,", "Cart(max_depth=2,"),
+        ("learn(X.iloc[train], y.iloc[train])", "learn(X, y)"),
+        ("return theory.rename(", "return Theory.parse('class = grant.') or ("),
+        ("for column in X:", "for column in ['age']:"),
+    ],
+}
+
+
+@pytest.mark.parametrize("n", MISTAKES)
+def test_every_check_catches_a_mistake(n, capsys):
+    assert run(n, *MISTAKES[n])["sheet"].table().marks["total"] == 0
+    assert "Traceback" not in capsys.readouterr().out
+
+
+def test_each_student_gets_other_data_and_can_solve_it():
+    runs = [run("1", ("s1234567", number)) for number in ("1", "2", "K 0003")]
+    assert len({names["deep"] for names in runs}) == 3
+    assert {names["sheet"].table().marks["total"] for names in runs} == {60}
+    assert MarkSheet(" S12 ").rng("x").rand() == MarkSheet("s12").rng("x").rand()
+
+
+def test_the_latest_check_of_a_task_counts(capsys):
+    sheet = MarkSheet(1)
+    sheet.check("Task", marks=5)(lambda: None)
+    sheet.check("Task", marks=5)(lambda: 1 / 0)
+    assert sheet.table().loc["total"].tolist() == [0, 5]
+    assert "ZeroDivisionError" in capsys.readouterr().out
+
+
+def test_marking_uses_clean_checks_and_survives_bad_submissions(tmp_path):
+    notebook = solution("1")
+    answers = dict(SCRIPT["answer_cells"](notebook))
+    answers["2"].source = "# Answer 2\ndef forward(:"
+    answers["4"].source = "# Answer 4\ndef repair():\n    raise KeyboardInterrupt"
+    notebook.cells.append(nbformat.v4.new_code_cell("sheet.check('Task 2', 99)(int)"))
+    jupytext.write(notebook, tmp_path / "a.ipynb")
+    (tmp_path / "b.ipynb").write_text('{"cells": [', encoding="utf-8")
+    command = [sys.executable, FOLDER / "mark.py", "1", tmp_path]
+    output = subprocess.check_output(command, encoding="utf-8")
+    partly, damaged = csv.DictReader(output.splitlines())
+    assert (partly["student"], partly["total"], partly["problem"]) == (
+        "s1234567",
+        "35",
+        "",
+    )
+    assert (partly["Task 2"], partly["Task 4"]) == ("0", "0")
+    assert damaged["problem"]
+    assert not damaged["total"]
