@@ -22,6 +22,8 @@ from drnlib.theory import Class, Theory
 from drnlib.theory.columns import Table
 from drnlib.theory.rules import Value
 
+LABEL_KINDS = ("string", "boolean", "integer", "floating", "mixed-integer-float")
+
 
 class TheoryClassifier(ClassifierMixin, BaseEstimator):
     """A classifier whose `fit` leaves a `theory_`, which makes all its predictions."""
@@ -61,7 +63,7 @@ class TheoryClassifier(ClassifierMixin, BaseEstimator):
         """Set `classes_`, and return `X` as a DataFrame and `y` as indices into it."""
         # If this fit fails, the last one's theory must not meet this one's classes.
         for name in ("theory_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         table, labels = as_table(X), as_labels(y)
         if len(table) != len(labels):
             raise ValueError(
@@ -142,6 +144,11 @@ class TheoryClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
+def kept_type(values: Any) -> type | None:
+    """Return the dtype under which a list's numbers and gaps do not turn into text."""
+    return object if isinstance(values, list | tuple) else None
+
+
 def as_table(X: Any) -> pd.DataFrame:
     """Return `X` as a DataFrame. Columns without names are called x0, x1, ..."""
     if has_names(X) and not isinstance(X, pd.DataFrame):
@@ -150,9 +157,7 @@ def as_table(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame) and X.empty:
         X = X.to_numpy()  # which gets scikit-learn's message
     if not isinstance(X, pd.DataFrame):
-        # As objects, a list's numbers stay numbers beside its text.
-        dtype = object if isinstance(X, list | tuple) else None
-        array = check_array(X, dtype=dtype, ensure_all_finite=False, input_name="X")
+        array = check_array(X, dtype=kept_type(X), ensure_all_finite=False)
         X = pd.DataFrame(array, copy=False).infer_objects()
     if has_names(X):
         return X
@@ -164,7 +169,7 @@ def as_labels(y: ArrayLike) -> np.ndarray:
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None.")
     # scikit-learn would turn pandas' nullable Booleans and integers into floats.
-    labels = column_or_1d(np.asarray(y), warn=True)
+    labels = column_or_1d(np.asarray(y, dtype=kept_type(y)), warn=True)
     if n_missing := int(pd.isna(labels).sum()):
         raise ValueError(
             f"Input y contains NaN: {n_missing} of the labels are missing. Leave those "
@@ -172,10 +177,10 @@ def as_labels(y: ArrayLike) -> np.ndarray:
         )
     if labels.dtype == object:
         kind = pd.api.types.infer_dtype(labels)
-        if kind.startswith("mixed") and kind != "mixed-integer-float":
+        if kind not in LABEL_KINDS:
             raise ValueError(
-                "Unknown label type: y mixes several types, such as text and numbers. "
-                "Convert it, as with y.astype(str)."
+                f"Unknown label type: {kind}. Labels must be all text, all numbers or "
+                "all Booleans. Convert them, as with y.astype(str)."
             )
         if kind != "string":
             labels = np.array(labels.tolist())

@@ -52,7 +52,7 @@ def test_the_printed_theory_predicts_as_the_estimator_does(learner, mixed_table)
         (y * 2.0 - 1, "f"),
         (y.astype(str).astype("category"), "O"),
         (y.astype(str).astype("string[pyarrow]"), "O"),
-        (["best" if label else "majority" for label in y], "U"),
+        (["best" if label else "majority" for label in y], "O"),
     ],
 )
 def test_labels_come_back_as_they_went_in(learner, labels, kind):
@@ -102,7 +102,9 @@ def test_a_list_of_rows_keeps_its_numbers_beside_text(learner):
         (X, y | True, "only one class, True"),
         (X, y.astype(float).mask(X.index == 3), "1 of the labels are missing"),
         (X, [None, *["a", "b", "c"] * 21], "1 of the labels are missing"),
-        (X, pd.Series([1, "a"] * 32), "mixes several types"),
+        (X, [np.nan, *["a", "b", "c"] * 21], "1 of the labels are missing"),
+        (X, [1, "a"] * 32, r"astype\(str\)"),
+        (X, pd.cut(X.index, 2), r"astype\(str\)"),
         (X, np.linspace(0, 1, 64), "continuous"),
         (X, X, "1d array"),
         (X[["a", "a", "b"]], y, "several columns named 'a'"),
