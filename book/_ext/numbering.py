@@ -11,9 +11,11 @@ from sphinx.environment import BuildEnvironment
 
 
 def renumber(app: Sphinx, env: BuildEnvironment) -> list[str]:
-    """Count from 1 on each page, behind the chapter's number if it has one."""
+    """Count from 1 in each chapter. Figures on other pages get no number."""
     for page, kinds in env.toc_fignumbers.items():
         chapter = re.findall(r"^I+\.\d+", env.titles[page].astext())
+        if not chapter:
+            kinds.pop("figure", None)
         for numbers in kinds.values():
             for count, label in enumerate(numbers, start=1):
                 numbers[label] = (*chapter, count)
