@@ -69,7 +69,14 @@ class Widget(anywidget.AnyWidget):
 
     @traitlets.validate("settings")
     def _complete(self, proposal: Any) -> Settings:
-        return self.settings | as_settings(proposal["value"])
+        if self.settings and (unknown := set(proposal["value"]) - set(self.settings)):
+            raise ValueError(
+                f"This widget has no setting {unknown.pop()!r}. It has "
+                f"{', '.join(self.settings)}."
+            )
+        # The front end asks again for the rules of every step when it needs them.
+        plain_run = {"stepwise": False} if "stepwise" in self.settings else {}
+        return self.settings | plain_run | as_settings(proposal["value"])
 
     def _recompute(self, change: Any) -> None:
         self.result = answer(self.description["name"], self.settings)

@@ -106,9 +106,7 @@ def steps(run: Run, literals: list[str]) -> Iterator[tuple[RuleNetwork, Result]]
         batch = end if i is None else i + 1
         yield network, {"batch": batch, "changes": changes, "text": text}
         before = network
-    text = (
-        "Training is over, and the rules are simplified. Play shows it from the start."
-    )
+    text = "Training is over. Play shows it from the start."
     yield before, {"batch": end, "changes": [], "text": text}
 
 
@@ -126,10 +124,9 @@ def training(
     states = list(steps(run, picture["literals"]))
     for network, step in states:
         step |= measure(network, task, B)
-        last = step is states[-1][1]
-        if stepwise or last:
+        if stepwise or step is states[-1][1]:
             theory = Theory.from_network(network, task.literals, (False, True))
-            step["theory"] = describe_theory(theory.simplify() if last else theory)
+            step["theory"] = describe_theory(theory.simplify())
     arguments = settings | {"positive_class": True, "max_restarts": 0}
     code = CODE.format(
         imports=f"RuleNetworkClassifier, {'Theory, ' * (dataset == 'typed')}datasets",
