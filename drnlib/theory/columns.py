@@ -7,6 +7,8 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -110,10 +112,18 @@ class Column:
         """Return the rows on which a condition holds."""
         if self.numbers is not None:
             holds = _test_numbers(condition, self.numbers)
+        elif self._floats is not None:
+            holds = _test_numbers(condition, self._floats).take(self.codes)
         else:
             on_values = [self._test_value(condition, value) for value in self.values]
             holds = np.array(on_values, dtype=bool).take(self.codes)
         return ~holds if condition.negated else holds
+
+    @cached_property
+    def _floats(self) -> NDArray[np.float64] | None:
+        """The values as an array, if they are floats: there may be very many."""
+        floats = not self.ranks and set(map(type, self.values)) <= {float, NoneType}
+        return np.array(self.values, dtype=float) if floats else None
 
     def _test_value(self, condition: Condition, value: Any) -> bool:
         operator, other = condition.operator, condition.value
@@ -163,16 +173,19 @@ def _factorize(array: NDArray[Any]) -> tuple[NDArray[np.intp], list[Value | None
     cells = list(array) if array.dtype.kind in "mM" else array.tolist()
     try:
         distinct = dict.fromkeys(cells)
-        exact = 0 not in distinct and 1 not in distinct
     except TypeError:
-        exact = False
-    if not exact:
-        # A dict takes True for 1 and False for 0, and takes no list at all.
-        cells = [typed(plain(cell)) for cell in cells]
+        cells = list(map(plain, cells))
         distinct = dict.fromkeys(cells)
-    index = {cell: i for i, cell in enumerate(distinct)}
+    # A dict takes True for 1 and False for 0.
+    if mistaken := 0 in distinct or 1 in distinct:
+        cells = list(zip(map(type, cells), cells, strict=True))
+        distinct = dict.fromkeys(cells)
+    values = [plain(cell[1] if mistaken else cell) for cell in distinct]
+    # Cells that differ in Python may be one value: 1 and 1.0, None and NaN.
+    code = {key: i for i, key in enumerate(dict.fromkeys(map(typed, values)))}
+    index = dict(zip(distinct, (code[typed(value)] for value in values), strict=True))
     codes = np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
-    return codes, [plain(cell) if exact else cell[1] for cell in index]
+    return codes, [value for _, value in code]
 
 
 def _test_numbers(condition: Condition, numbers: NDArray[Any]) -> NDArray[np.bool_]:

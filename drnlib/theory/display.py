@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from drnlib.theory.theory import Theory
 
 _MOST_RULES = 60
-# No colours, so that it suits any theme; a long rule wraps under its own start.
+# No colours, so that it suits any theme; a long rule wraps between its items.
 _LINE = "margin:0;padding-left:2em;text-indent:-2em;white-space:pre-wrap"
+_ITEM = "display:inline-block;text-indent:0"
 _BOX = "font-family:monospace;font-size:0.9em;line-height:1.5;overflow-wrap:anywhere"
 
 
@@ -30,8 +31,10 @@ def html(theory: Theory) -> str:
     hidden = max(0, len(rules) - _MOST_RULES)
     lines = [_text(line) for line in notation.order_lines(theory)]
     for rule in rules[: _MOST_RULES - 10] + rules[-10:] if hidden else rules:
-        body = ", ".join(map(part, rule.body))
-        lines.append(f"{part(rule.head)}{' :- ' if body else ''}{body}.")
+        *items, last = [*map(part, rule.body)] or [part(rule.head)]
+        ends = [f"{item}," for item in items] + [f"{last}."]
+        line = " ".join(f'<span style="{_ITEM}">{end}</span>' for end in ends)
+        lines.append(f"{part(rule.head)} :- {line}" if rule.body else line)
     if hidden:
         lines.insert(-10, f"… {hidden:,} more; print(theory) shows them all")
     # As a comment, it can be copied and parsed along with the rules.
@@ -39,7 +42,8 @@ def html(theory: Theory) -> str:
     size = ", ".join(f"{n:,} {word}{'s' * (n != 1)}" for n, word in counts)
     lines.append(f'<span style="opacity:0.75">% {size}, depth {theory.depth}</span>')
     rows = "".join(f'<div style="{_LINE}">{line}</div>' for line in lines)
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="{_BOX}">{rows}</div>'
+    classes = "drn-theory tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="{_BOX}">{rows}</div>'
 
 
 def _text(text: str) -> str:

@@ -28,8 +28,9 @@ def condition_matrix(
     """Return a Boolean matrix with a row for each of X, a column for each condition."""
     table = Table(X)
     matrix = np.empty((table.n_rows, len(conditions)), dtype=bool)
-    # Each block is turned from columns into rows while it is still small.
-    step = max(1024, min(BLOCK, 2**24 // max(1, len(conditions))))
+    # Each block is turned from columns into rows while it is still small. Its
+    # length is no power of two, or its columns would share one place in the cache.
+    step = 1000 * min(50, 1 + 16_000 // max(1, len(conditions)))
     for rows in _slices(table, step):
         block = np.empty(matrix[rows].shape[::-1], dtype=bool)
         for j, holds in _test(conditions, table, rows, orders or {}):

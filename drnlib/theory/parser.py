@@ -10,12 +10,14 @@ from drnlib.theory.notation import ESCAPES
 from drnlib.theory.rules import Class, Concept, Condition, Item, Rule, Value
 from drnlib.theory.structure import check_order
 
+_QUOTED = r""" "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' """
+_QUOTED_OR_COMMENT = re.compile(rf"""{_QUOTED} | [%\#"'].*""", re.VERBOSE)
 _TOKEN = re.compile(
-    r"""(?:[\s\ufeff]++|[%\#].*+)*+
+    rf"""(?:[\s\ufeff]++|[%\#].*+)*+
     (?:(?P<number>[-+]?(?:(?:[0-9]*\.)?[0-9]++(?:[eE][-+]?[0-9]++)?|inf))
          (?![-.]?\w)
       |(?P<word>\w++(?:[-.]\w++)*+)
-      |(?P<quoted>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')
+      |(?P<quoted>{_QUOTED})
       |(?P<sign>:-|[<>!=]=|.)
       |(?P<end>\Z))""",
     re.VERBOSE,
@@ -67,6 +69,11 @@ class Parser:
             raise TypeError(f"Theory.parse takes text, not {type(text).__name__}.")
         limits.check(len(text), limits.MAX_CHARACTERS, "characters of text")
         self.text = re.sub(r"\r\n?", "\n", text)
+        # Counting signs is quick, and refuses a huge theory before any of it is built.
+        signs = _QUOTED_OR_COMMENT.sub("", self.text)
+        limits.check(signs.count(":-"), limits.MAX_RULES, "rules")
+        size = signs.count(":-") + signs.count(",")
+        limits.check(size, limits.MAX_CONDITIONS, "conditions")
         self.token = _Token("", "", 0)
         self.orders: dict[str, tuple[Value, ...]] = {}
         self.starts: list[int] = []
@@ -74,7 +81,7 @@ class Parser:
 
     def rules(self) -> list[Rule]:
         """Read the whole text, and note the ``orders`` and where each rule starts."""
-        read, size = [], 0
+        read = []
         heads: set[tuple[str, bool]] = set()
         while self.token.kind != "end":
             first = self.token
@@ -91,7 +98,6 @@ class Parser:
             body: list[Condition | _Name] = []
             while self.accept("," if body else ":-"):
                 body.append(self.item())
-                limits.check(size := size + 1, limits.MAX_CONDITIONS, "conditions")
             self.expect(".", "',' or '.'" if body else "':-' or '.'")
             read.append((head, body))
             self.starts.append(first.start)

@@ -107,7 +107,9 @@ def coverage(theory: Theory, X: Any, y: Any) -> pd.DataFrame:
         right = {head: pack(rows[block.rows]) for head, rows in actual.items()}
         given, left = dict.fromkeys(actual, 0), block.all
         for i, rule in enumerate(theory.rules):
-            among = left | given[rule.head] if i in deciding else block.all
+            among = left if i in deciding else block.all
+            if i in deciding and rule.body:
+                among |= given[rule.head]
             rows = block.covered(rule.body, among)
             covered[i] += rows.bit_count()
             if i in deciding:

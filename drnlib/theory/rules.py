@@ -23,6 +23,8 @@ def plain(value: object) -> Value | None:
     Whatever is not a string, a Boolean or a number, such as an interval from
     ``pandas.cut``, stands for its text.
     """
+    if isinstance(value, float):
+        return None if value != value else float(value)
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, bool | np.bool_):
@@ -32,8 +34,7 @@ def plain(value: object) -> Value | None:
     if isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
-        number = float(value)  # type: ignore[arg-type]
-        return None if number != number else number
+        return plain(float(value))  # type: ignore[arg-type]
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
     return str(value)

@@ -73,7 +73,7 @@ class _Writer:
 
     def select(self, result: str, source: str | None) -> str:
         """Write a step for each level of concepts, then the result."""
-        steps = []
+        steps: list[str] = []
         # A database would otherwise write the steps out in place itself.
         keyword = "AS" if self.compact else "AS MATERIALIZED"
         ordered = sorted(self.needed, key=self.levels.__getitem__)

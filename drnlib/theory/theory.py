@@ -230,7 +230,8 @@ class Theory:
         -------
         DataFrame
             A row for each of ``rules``. ``covered`` counts the rows on which its
-            body holds, without those that an earlier rule gave another class.
+            body holds, without those that an earlier rule gave another class; the
+            default covers the rows that are left.
             ``precision`` is the share of these that have its class, and ``recall``
             the share of its class that they are; a concept's rules have neither.
             ``decided`` counts the rows on which it is the first class rule to hold.

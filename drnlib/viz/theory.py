@@ -109,7 +109,9 @@ class _Picture:
         if item.name in self.drawn:
             return self.leaf(str(item), "concept")
         self.drawn.add(item.name)
+        self.y -= ROW * 0.2
         end = self.wire(self.head(concepts[item.name], nesting + 1))
+        self.y -= ROW * 0.3
         end = self.label(str(Concept(item.name)), end, "concept")
         return self.label("not", self.wire(end, 0.07), "not") if item.negated else end
 

@@ -44,6 +44,12 @@ def test_sql_of_deep_and_long_theories(parity, in_sqlite):
     rng = np.random.default_rng(0)
     X = {f"x{i}": rng.random(30) < 0.5 for i in range(1, 61)}
     assert in_sqlite(parity(60), X) == [parity(60).predict(X).tolist()] * 2
+    for n in 6, 7:
+        rules = (f"c{i} :- x{i}. c{i} :- x{i + 9}, not c{i + 1}. " for i in range(1, n))
+        nested = Theory.parse(
+            f"{''.join(rules)} c{n} :- x50. class = 1 :- not c1. class = 0."
+        )
+        assert in_sqlite(nested, X) == [nested.predict(X).tolist()] * 2
     assert len(parity(60).to_sql()) < 300 * 60
     X = {"x": np.arange(0, 9000, 301)}
     for head, default in ("y", ""), ("class = 1", "class = 0."):

@@ -114,9 +114,9 @@ def test_blocks_join_up(monkeypatch):
     assert theory.deciding_rule(X).tolist() == [1] * 4 + [3] * 6 + [2] * 10
     assert theory.concept_values(X).c.equals(X.x > 9)
     assert theory.coverage(X, theory.predict(X)).equals(whole)
-    x = np.arange(3000)
-    matrix = evaluate.condition_matrix([Condition("x", ">", 2047)], {"x": x})
-    assert (matrix[:, 0] == (x > 2047)).all()
+    x = np.arange(120_000)
+    matrix = evaluate.condition_matrix([Condition("x", ">", 70_000)], {"x": x})
+    assert (matrix[:, 0] == (x > 70_000)).all()
 
 
 @given(

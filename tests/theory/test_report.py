@@ -76,6 +76,11 @@ def test_coverage():
     np.testing.assert_allclose(table.recall, [np.nan, 2 / 3, 1 / 3, 0.5, 1])
 
 
+def test_the_default_covers_what_is_left():
+    theory = Theory.parse("class = bad :- debt. class = fair :- age > 25. class = bad.")
+    assert theory.coverage(X, y).covered.tolist() == [2, 1, 3]
+
+
 def test_coverage_checks_the_labels():
     theory = Theory.parse("bad :- debt.")
     bad = np.array(y) == "bad"
