@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -10,15 +11,16 @@ import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 
-from drnlib.data import Literals
 from drnlib.estimators.base import TheoryClassifier, as_seed, encode
 from drnlib.estimators.drafts import draft_theory, with_conditions
+from drnlib.estimators.translation import Translator, conditions_of
 from drnlib.estimators.weights import row_weights, sample_rows
 from drnlib.network.checks import as_count, check_range
-from drnlib.search.circuit import Circuit, from_rules
+from drnlib.search.circuit import Circuit
 from drnlib.search.runs import Settings, search
+from drnlib.search.selection import Task
 from drnlib.search.state import MAX_CLASSES, MAX_SIZE
-from drnlib.theory import Class, Condition, Theory
+from drnlib.theory import Theory
 
 
 class DeepRuleClassifier(TheoryClassifier):
@@ -119,30 +121,28 @@ class DeepRuleClassifier(TheoryClassifier):
         weights = row_weights(codes, self.classes_, self.class_weight, sample_weight)
         seen, seen_weights = sample_rows(codes, weights, seed)
         table = X if len(seen) == len(X) else X.iloc[seen]
-        orders = self._class_orders(codes, weights)
+        orders = self._class_orders(codes)
         literals, B = encode(table, max_thresholds=16, missing=True, complements=False)
         draft = None
         if self.init is not None:
-            positive = self._labels[orders[0][0]] if len(self.classes_) == 2 else None
-            labels = self.classes_[codes[seen]]
-            draft = draft_theory(self.init, table, labels, seed, positive).simplify()
+            draft = self._draft(table, codes[seen], orders[0][0], seed)
             literals = with_conditions(literals, conditions_of(draft), draft.orders)
             B = literals.transform(table)
-        items = signed_literals(literals, table)
-        circuits = search(
-            B,
-            codes[seen],
-            seen_weights,
-            orders,
-            settings,
-            None if draft is None else self._wire(draft, items, orders),
+        translator = Translator(literals, table, self._labels, orders)
+
+        @cache
+        def allowed(circuit: Circuit) -> list[Theory]:
+            return [*filter(self._allows, translator.theories(circuit))]
+
+        circuit = search(
+            Task(B, codes[seen], seen_weights, literals.attributes_, orders),
+            replace(settings, either_class=len(orders) > 1),
             seed,
-            effective_n_jobs(self.n_jobs or 1),
-            self.max_time,
-            self.verbose,
+            draft=None if draft is None else translator.circuit(draft),
+            allows=lambda circuit: bool(allowed(circuit)),
         )
-        theories = (c.theory(items, self._labels, literals.orders_) for c in circuits)
-        self.theory_, self.literals_ = next(filter(self._allows, theories)), literals
+        self.theory_ = min(allowed(circuit), key=lambda t: (t.n_conditions, t.depth))
+        self.literals_ = literals
         self._shares = self._class_shares(X, codes, weights)
         return self
 
@@ -156,26 +156,30 @@ class DeepRuleClassifier(TheoryClassifier):
 
     def _settings(self) -> Settings:
         """Check the parameters, and return those that the search needs."""
-        settings = Settings(effort=self.effort)
         check_range(self.effort, "effort", 1e6)
         if self.max_time is not None:
             check_range(self.max_time, "max_time")
         if self.n_jobs is not None and as_count(self.n_jobs, "n_jobs", -1000) == 0:
             raise ValueError("n_jobs must be a number of threads, or -1 for all cores.")
+        settings = Settings(
+            effort=self.effort,
+            max_time=self.max_time,
+            n_threads=effective_n_jobs(self.n_jobs or 1),
+            verbose=self.verbose,
+        )
         if self.max_depth is not None:
             depth = as_count(self.max_depth, "max_depth", 1)
             settings = replace(settings, max_depth=min(depth, MAX_SIZE))
         if self.max_conditions is not None:
-            # A graph prints in fewer conditions than it has inputs.
-            size = as_count(self.max_conditions, "max_conditions", 0) * 3 // 2
+            size = as_count(self.max_conditions, "max_conditions", 0)
             settings = replace(settings, max_size=min(size, MAX_SIZE))
         if not (isinstance(self.penalty, str) and self.penalty == "auto"):
             check_range(self.penalty, "penalty, if not 'auto',", 1e9)
             settings = replace(settings, penalty=float(self.penalty))
         return settings
 
-    def _class_orders(self, codes: np.ndarray, weights: np.ndarray) -> list[list[int]]:
-        """List the orders in which the classes may take rows; the last is the default."""
+    def _class_orders(self, codes: np.ndarray) -> list[list[int]]:
+        """List the orders in which classes may take rows, each with a default last."""
         n_classes = len(self.classes_)
         if n_classes > MAX_CLASSES:
             raise ValueError(
@@ -184,7 +188,7 @@ class DeepRuleClassifier(TheoryClassifier):
             )
         if n_classes == 2:
             described = self._positive_classes(self.positive_class, codes)
-            return [[k, 1 - k] for k in reversed(described)]
+            return [[k, 1 - k] for k in reversed(described)]  # the minority first
         if not (isinstance(self.positive_class, str) and self.positive_class == "best"):
             raise ValueError(
                 f"positive_class needs two classes, and y has {n_classes}. Leave it at "
@@ -192,23 +196,15 @@ class DeepRuleClassifier(TheoryClassifier):
             )
         return [np.argsort(np.bincount(codes), kind="stable").tolist()]
 
-    def _wire(
-        self, draft: Theory, items: list[Condition], orders: list[list[int]]
-    ) -> Circuit:
-        """Turn a draft into a circuit, without its last rules if it is too large."""
-        heads = [Class(label) for label in self._labels]
-        classes = orders[0]
-        if len(orders) > 1 or len(heads) > 2:  # the order is free: take the draft's
-            place = {rule.head: i for i, rule in enumerate(draft.rules)}
-            classes = sorted(classes, key=lambda k: place.get(heads[k], -1))
-        *rules, default = draft.rules
-        while True:
-            circuit = from_rules([*rules, default], items, self._labels, classes)
-            if circuit.fits():
-                return circuit
-            given = [i for i, rule in enumerate(rules) if isinstance(rule.head, Class)]
-            cut = set(given[len(given) * 3 // 4 :])
-            rules = [rule for i, rule in enumerate(rules) if i not in cut]
+    def _draft(
+        self, X: pd.DataFrame, codes: np.ndarray, first: int, seed: int
+    ) -> Theory:
+        """Make the theory that `init` stands for, flattened if it is too deep."""
+        positive = self._labels[first] if len(self.classes_) == 2 else None
+        draft = draft_theory(self.init, X, self.classes_[codes], seed, positive)
+        draft = draft.simplify()
+        too_deep = self.max_depth is not None and draft.depth > self.max_depth
+        return draft.to_dnf() if too_deep else draft
 
     def _allows(self, theory: Theory) -> bool:
         """Say whether a printed theory is within the hard limits."""
@@ -229,19 +225,3 @@ class DeepRuleClassifier(TheoryClassifier):
         own, counts[rules, given] = counts[rules, given], 0
         counts[rules, given] = np.maximum(own, 1.001 * counts.max(axis=1))
         return counts / counts.sum(axis=1, keepdims=True)
-
-
-def conditions_of(theory: Theory) -> list[Condition]:
-    """List the conditions in a theory's bodies, without their signs."""
-    items = (item for rule in theory.rules for item in rule.body)
-    return [replace(c, negated=False) for c in items if isinstance(c, Condition)]
-
-
-def signed_literals(literals: Literals, X: pd.DataFrame) -> list[Condition]:
-    """List each literal and its negation: ``x > 5`` if `x` has no gap in training."""
-    has_gaps = dict(zip(map(str, X.columns), X.isna().any(), strict=True))
-    items = []
-    for c in literals.conditions_:
-        mirrored = c.operator == "<=" and not has_gaps[c.column]
-        items += [c, replace(c, operator=">") if mirrored else ~c]
-    return items

@@ -1,1 +1,6 @@
-"""The deep rule search."""
+"""The deep rule search: simulated annealing on a graph of AND nodes.
+
+Read it in this order. `state` names what a run holds, and `graph` edits it. `scoring`
+runs it on packed rows, `moves` changes it, and `annealing` is one run. Those five are
+compiled by numba. `runs` plans many runs, and `selection` picks among their results.
+"""

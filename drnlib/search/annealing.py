@@ -30,16 +30,15 @@ def settle(s: State, b: Board, front: Front) -> None:
 def visit(s: State, b: Board, node: int) -> bool:
     """Try a few moves on a node, and say whether one changed the graph."""
     has_room = s.n_nodes + 3 <= MAX_NODES and s.fan_in[node] < MAX_INPUTS
-    if has_room and uniform(s) < s.knobs[10] and factor(s, node):
+    has_room &= s.size < 1.2 * MAX_SIZE
+    if has_room and uniform(s) < s.factor and factor(s, node):
         return True
     find_critical(s, b, node)
-    for _ in range(int(s.knobs[12] + s.knobs[13] * s.fan_in[node])):
-        move = uniform(s)
-        if not has_room:
-            changed = swap(s, b, node)
-        elif move < s.knobs[2]:
+    for _ in range(1 + s.fan_in[node] // 2):
+        move = uniform(s) if has_room else 1.0
+        if move < s.grow:
             changed = grow(s, b, node)
-        elif move < s.knobs[2] + s.knobs[3]:
+        elif move < s.grow + s.split:
             changed = split(s, b, node)
         else:
             changed = swap(s, b, node)
@@ -66,7 +65,7 @@ def cool(
     settle(s, b, front)
     s.temperature, cooling = hot, (cold / hot) ** (1 / max(n_steps, 1))
     # Without this surcharge, the sheer number of candidates fills nodes with junk.
-    surcharge = s.knobs[14] * math.log(2 * s.n_literals + 2)
+    surcharge = 0.35 * math.log(2 * s.n_literals + 2)
     for _ in range(n_steps):
         if stop[0]:
             return

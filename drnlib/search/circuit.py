@@ -1,15 +1,14 @@
-"""A graph outside compiled code, and its translation to and from a `Theory`."""
+"""A graph outside compiled code, and its translation to and from rules."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from drnlib.search.state import MAX_INPUTS, MAX_NODES, MAX_SIZE, NEGATED
 from drnlib.theory.rules import Class, Concept, Condition, Item, Rule, Value
-from drnlib.theory.theory import Theory
 
 
 class Circuit(NamedTuple):
@@ -41,6 +40,12 @@ class Circuit(NamedTuple):
             end += 1 + numbers[end]
         return self._replace(nodes=tuple(nodes), roots=roots)
 
+    def mirrored(self) -> Circuit:
+        """Return the same circuit of two classes, with the other as the default."""
+        root = (2 * (self.n_literals + self.roots[0]) + NEGATED,)
+        nodes, roots = (*self.nodes, root), (len(self.nodes),)
+        return Circuit(self.n_literals, nodes, roots, self.classes[::-1])
+
     def height(self) -> int:
         """Return the most nodes on a path, which bounds the theory's depth."""
         heights: dict[int, int] = {}
@@ -59,35 +64,31 @@ class Circuit(NamedTuple):
 
     def predict(self, B: np.ndarray) -> np.ndarray:
         """Return the class of each row of literals."""
-        values = list(B.T)
-        for node in self.nodes:
-            values.append(np.ones(len(B), dtype=bool))
-            for code in node:
-                values[-1] &= ~values[code >> 1] if code & 1 else values[code >> 1]
+        values: dict[int, np.ndarray] = {}
+        for signal, node in enumerate(self.nodes, start=self.n_literals):
+            values[signal] = np.ones(len(B), dtype=bool)
+            for source, negated in (divmod(code, 2) for code in node):
+                value = values[source] if source in values else B[:, source]
+                values[signal] &= ~value if negated else value
         fires = [~values[self.n_literals + root] for root in self.roots]
         return np.select(fires, self.classes[:-1], self.classes[-1])
 
-    def theory(
-        self,
-        items: Sequence[Condition],
-        labels: Sequence[Value],
-        orders: Mapping[str, Any],
-    ) -> Theory:
-        """Write the circuit as simplified rules; `items` holds each literal's two signs."""
+    def rules(
+        self, conditions: Sequence[Condition], labels: Sequence[Value]
+    ) -> list[Rule]:
+        """Write a rule for each node and each class."""
         concepts = [Concept(f"c{node + 1}") for node in range(len(self.nodes))]
-        inputs: list[Item] = [
-            *items,
-            *(c for plain in concepts for c in (plain, ~plain)),
-        ]
+        signals: list[Item] = [*conditions, *concepts]
         rules = [
-            Rule(concept, tuple(inputs[code] for code in node))
-            for concept, node in zip(concepts, self.nodes, strict=True)
+            Rule(
+                head,
+                tuple(~signals[c >> 1] if c & 1 else signals[c >> 1] for c in node),
+            )
+            for head, node in zip(concepts, self.nodes, strict=True)
         ]
         for root, k in zip(self.roots, self.classes, strict=False):
             rules.append(Rule(Class(labels[k]), (~concepts[root],)))
-        return Theory(
-            [*rules, Rule(Class(labels[self.classes[-1]]))], orders
-        ).simplify()
+        return [*rules, Rule(Class(labels[self.classes[-1]]))]
 
 
 class Builder:
@@ -119,14 +120,14 @@ class Builder:
 
 def from_rules(
     rules: Sequence[Rule],
-    items: Sequence[Condition],
+    conditions: Sequence[Condition],
     labels: Sequence[Value],
     classes: Sequence[int],
 ) -> Circuit:
     """Wire rules, which end with a default, so that the classes come in this order."""
-    builder = Builder(len(items) // 2)
-    codes: dict[Item, int] = {item: code for code, item in enumerate(items)}
-    codes |= {~item: code ^ NEGATED for code, item in enumerate(items)}
+    builder = Builder(len(conditions))
+    codes: dict[Item, int] = {c: 2 * i for i, c in enumerate(conditions)}
+    codes |= {~item: code ^ NEGATED for item, code in codes.items()}
 
     def wire(item: Item) -> int:
         if item not in codes:

@@ -12,6 +12,7 @@ from numba import types
 from numba.extending import intrinsic, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+MODULES = ("compiled", "state", "graph", "scoring", "moves", "annealing")
 
 # The inner functions allocate nothing, so they need no reference counting, which
 # would cost more than a whole move on a small table.
@@ -24,8 +25,8 @@ def compiled(function: F) -> F:
 
 
 def source_digest() -> str:
-    """Fingerprint this package: numba's cache notices edits to one file only."""
-    files = sorted(Path(__file__).parent.glob("*.py"))
+    """Fingerprint the compiled modules: numba's cache notices edits to one file only."""
+    files = [Path(__file__).with_name(f"{name}.py") for name in MODULES]
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 

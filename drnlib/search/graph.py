@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from drnlib.search.compiled import compiled
 from drnlib.search.state import MAX_INPUTS, NONE, State
 
@@ -153,13 +151,9 @@ def read(s: State) -> int:
 
 @compiled
 def measure(s: State) -> None:
-    """Work out the size, and each node's uses, height and level."""
-    s.size = 0
+    """Work out each node's uses, height and level."""
     for node in range(s.n_nodes):
         s.uses[node], s.height[node], s.level[node] = 0, 1, 1
-        s.size += s.fan_in[node]
-        if not s.is_root[node]:
-            s.size -= int(s.knobs[0])
         for slot in range(s.fan_in[node]):
             child = node_of(s, s.inputs[node, slot])
             if child >= 0:
@@ -170,8 +164,35 @@ def measure(s: State) -> None:
             child = node_of(s, s.inputs[node, slot])
             if child >= 0:
                 s.level[child] = max(s.level[child], s.level[node] + 1)
-                if s.is_root[node] and s.fan_in[node] == 1 and s.uses[child] == 1:
-                    s.size -= 1 - int(s.knobs[0])  # a mere wire
+
+
+@compiled
+def own_rule(s: State, node: int, slot: int) -> int:
+    """Return the node behind an input if it is negated and used only here, or NONE."""
+    code = s.inputs[node, slot]
+    child = node_of(s, code)
+    return child if child >= 0 and code & 1 and s.uses[child] == 1 else NONE
+
+
+@compiled
+def printed_size(s: State) -> int:
+    """Count the conditions, with as many nodes as possible printed as rule bodies.
+
+    A node's own rules can be, unless it is a rule's body itself.
+    """
+    size = 0
+    for node in range(s.n_nodes):
+        s.rules[node], s.rules_if_body[node] = 0, 0
+        for slot in range(s.fan_in[node]):
+            child = own_rule(s, node, slot)
+            if child != NONE:
+                s.rules[node] += max(s.rules[child], 1 + s.rules_if_body[child])
+                s.rules_if_body[node] += s.rules[child]
+        # Described for the other class, a root's only input becomes the root.
+        if s.is_root[node] and s.either_class and s.fan_in[node] == 1:
+            s.rules[node] = s.rules_if_body[node] + (own_rule(s, node, 0) != NONE)
+        size += s.fan_in[node] - (s.rules[node] - s.rules_if_body[node])
+    return size
 
 
 @compiled
@@ -183,4 +204,5 @@ def tidy(s: State) -> int:
     write(s, n_sorted)
     length = read(s)
     measure(s)
+    s.size = printed_size(s)
     return length

@@ -16,6 +16,7 @@ from drnlib.search.graph import (
     find_input,
     new_node,
     node_of,
+    own_rule,
     plain,
 )
 from drnlib.search.scoring import (
@@ -30,6 +31,7 @@ from drnlib.search.scoring import (
 )
 from drnlib.search.state import (
     BAD,
+    DISCOUNT,
     GOOD,
     MAX_GROWN,
     MAX_INPUTS,
@@ -38,6 +40,11 @@ from drnlib.search.state import (
     Board,
     State,
 )
+
+DROP = 0.75  # of the swaps
+BLIND_START = 0.1  # of the grown rules: no single condition shows an exclusive or
+JITTER = 0.3  # the most that chance takes off a condition's merit
+WRAP_SEVERAL = 0.3  # of the splits
 
 # exp(-x) in steps of 1/16: a table is much faster than the function.
 BOLTZMANN = np.append(np.exp(-np.arange(256) / 16), 0.0)
@@ -55,7 +62,8 @@ def accept(s: State, errors: int, added_size: float) -> bool:
 @compiled
 def usable(s: State, node: int, room: int) -> bool:
     """Say whether a node may become an input: no cycle, and at most `room` high."""
-    return not (s.above[node] or s.is_root[node] or s.height[node] > room)
+    barred = s.above[node] or s.is_root[node] or s.height[node] > room
+    return s.share > 0 and not barred
 
 
 @compiled
@@ -71,7 +79,7 @@ def release(s: State, node: int, slot: int) -> float:
     s.lost_uses[top] = 1
     for other in range(top, -1, -1):
         if s.lost_uses[other] == s.uses[other] > 0:
-            s.rent[other] = s.fan_in[other] - s.knobs[0]
+            s.rent[other] = s.fan_in[other] - DISCOUNT
             freed += s.rent[other]
             for j in range(s.fan_in[other]):
                 child = node_of(s, s.inputs[other, j])
@@ -156,7 +164,7 @@ def draw_input(s: State, b: Board, room: int, cost_of_none: float) -> int:
 def swap(s: State, b: Board, node: int) -> bool:
     """Mostly drop an input; then add the best of all candidates, or so, or none."""
     full = s.size >= s.max_size or s.fan_in[node] == MAX_INPUTS
-    drops = s.fan_in[node] > 0 and (full or uniform(s) < s.knobs[1])
+    drops = s.fan_in[node] > 0 and (full or uniform(s) < DROP)
     if full and not drops:
         return False
     slot = below(s, s.fan_in[node]) if drops else NONE
@@ -164,7 +172,14 @@ def swap(s: State, b: Board, node: int) -> bool:
         return False
     release(s, node, slot)
     errors = open_conjunction(s, b, node, slot)
-    saved = 2 - s.knobs[0] if drops and s.fan_in[node] == 2 else 1.0
+    if drops and s.replace == 0:
+        freed = release(s, node, slot)
+        if not accept(s, errors, -freed):
+            return False
+        disconnect(s, node, slot)
+        s.errors = errors
+        return True
+    saved = 2 - DISCOUNT if drops and s.fan_in[node] == 2 else 1.0
     code = draw_input(s, b, s.max_depth - s.level[node], -s.price * saved)
     if code == (s.inputs[node, slot] if drops else NONE):
         return False
@@ -197,8 +212,7 @@ def best_condition(s: State, b: Board, w: int, row: np.uint64, room: int) -> int
     count_covered(s, b)
     all_good, all_bad = s.total[GOOD], s.total[BAD]
     best, best_merit = NONE, 0.0
-    ratio = math.sqrt(all_bad / all_good)
-    lean = ratio ** s.knobs[7]
+    lean = (all_bad / all_good) ** 0.35  # many good rows must not drown the bad ones
     base = math.sqrt(all_bad) - lean * math.sqrt(all_good)
     for signal in range(s.n_literals + s.n_nodes):
         node = signal - s.n_literals
@@ -211,10 +225,25 @@ def best_condition(s: State, b: Board, w: int, row: np.uint64, room: int) -> int
             good, bad = all_good - good, all_bad - bad
         merit = math.sqrt(bad) - lean * math.sqrt(good) - base
         if merit > best_merit:
-            merit *= 1 - s.knobs[5] * uniform(s)
+            merit *= 1 - JITTER * uniform(s)
             if merit > best_merit:
                 best, best_merit = 2 * signal + negated, merit
     return best
+
+
+@compiled
+def copy_node(s: State, b: Board, w: int, row: np.uint64, room: int) -> int:
+    """Start `grown` with those inputs of some node that are true on a row."""
+    model, length = below(s, s.n_nodes), 0
+    for slot in range(min(s.fan_in[model], MAX_GROWN)):
+        code = s.inputs[model, slot]
+        child = node_of(s, code)
+        if child >= 0 and (s.rent[child] > 0 or not usable(s, child, room)):
+            continue
+        if (b.values[code >> 1, w] ^ sign(code)) & row:
+            s.grown[length] = code
+            length += 1
+    return length
 
 
 @compiled
@@ -224,11 +253,14 @@ def grow_rule(s: State, b: Board, room: int) -> tuple[int, int]:
     Returns the length of its best prefix, and the errors which that removes.
     """
     w, row = pick_bad_row(s, b)
+    n_copied = copy_node(s, b, w, row, room) if uniform(s) < s.copy else 0
     best_length, best_removed, best_worth = 0, 0, -np.inf
     for length in range(1, MAX_GROWN + 1):
         if s.total[GOOD] == 0 or s.total[BAD] - s.price * length <= best_worth:
             break
-        if length == 1 and uniform(s) < s.knobs[6]:
+        if length <= n_copied:
+            code = s.grown[length - 1]
+        elif length == 1 and uniform(s) < BLIND_START:
             literal = below(s, s.n_literals)
             code = 2 * literal + (b.by_word[w, literal] & row == 0)
         else:
@@ -259,14 +291,14 @@ def grow(s: State, b: Board, node: int) -> bool:
     room = s.max_depth - s.level[node] - 1
     if room < 0:
         return False
-    drops = s.fan_in[node] > 0 and uniform(s) < s.knobs[4]
+    drops = s.fan_in[node] > 0 and uniform(s) < 0.5
     slot = below(s, s.fan_in[node]) if drops else NONE
     freed = release(s, node, slot)
     errors = open_conjunction(s, b, node, slot)
     if s.total[BAD] == 0:
         return False
     length, removed = grow_rule(s, b, room)
-    added = length + 1 - s.knobs[0] - freed
+    added = length + 1 - DISCOUNT - freed
     if length == 0 or not accept(s, errors - removed, added):
         return False
     if drops:
@@ -280,7 +312,7 @@ def grow(s: State, b: Board, node: int) -> bool:
 def choose_inputs(s: State, node: int) -> tuple[int, int]:
     """Choose one input of a node, or some. Return how many, and their height."""
     sure = below(s, s.fan_in[node])
-    share = uniform(s) if uniform(s) < s.knobs[8] else 0.0
+    share = uniform(s) if uniform(s) < WRAP_SEVERAL else 0.0
     n_chosen, height = 0, 0
     for slot in range(s.fan_in[node]):
         s.chosen[slot] = slot == sure or (share > 0 and uniform(s) < share)
@@ -298,20 +330,18 @@ def split(s: State, b: Board, node: int) -> bool:
         return False
     room = s.max_depth - s.level[node] - 1
     n_chosen, height = choose_inputs(s, node)
-    added = 1 + (1 - s.knobs[0]) * (1 + (n_chosen > 1))
+    added = 1 + (1 - DISCOUNT) * (1 + (n_chosen > 1))
     if s.is_root[node] and n_chosen == s.fan_in[node]:
-        added -= 1 - s.knobs[0]
+        added -= 1 - DISCOUNT
     if height > room or s.size + added > s.max_size:
         return False
     release(s, node, NONE)
     open_disjunction(s, b, node)
-    if s.total[BAD] == 0 and s.knobs[11] > 0:
+    if s.total[BAD] == 0:
         return False
-    if room > 0 and s.total[BAD] > 0 and uniform(s) < s.knobs[9]:
+    if room > 0 and uniform(s) < s.split_grows:
         length, removed = grow_rule(s, b, room - 1)
-        if length == 0 or not accept(
-            s, s.errors - removed, added + length - s.knobs[0]
-        ):
+        if length == 0 or not accept(s, s.errors - removed, added + length - DISCOUNT):
             return False
         code = add_grown(s, length)
         s.errors -= removed
@@ -331,14 +361,6 @@ def split(s: State, b: Board, node: int) -> bool:
 
 
 @compiled
-def own_rule(s: State, node: int, slot: int) -> int:
-    """Return the node behind an input if it is negated and used only here, or NONE."""
-    code = s.inputs[node, slot]
-    child = node_of(s, code)
-    return child if child >= 0 and code & 1 and s.uses[child] == 1 else NONE
-
-
-@compiled
 def factor(s: State, node: int) -> bool:
     """Rewrite ``a b or a c`` as ``a (b or c)``. No row changes its class."""
     if s.fan_in[node] < 2 or s.level[node] + s.height[node] + 1 > s.max_depth:
@@ -355,7 +377,7 @@ def factor(s: State, node: int) -> bool:
     if n_common == 0 or rest == 0 or other_rest == 0:
         return False
     new_nodes = 2 - (rest == 1) - (other_rest == 1) - (s.fan_in[node] == 2)
-    if not accept(s, s.errors, new_nodes * (1 - s.knobs[0]) - n_common):
+    if not accept(s, s.errors, new_nodes * (1 - DISCOUNT) - n_common):
         return False
     common, neither = new_node(s), new_node(s)
     for slot in range(s.fan_in[one] - 1, -1, -1):

@@ -6,6 +6,10 @@ coded ``2 * signal + negated``; an OR is thus a negated AND of negations.
 
 Each class but the default has a *root*. A row gets the first class whose root is
 false on it, so a root's inputs are the negations of that class's rules.
+
+A graph's *size* is the number of conditions that it prints in: its inputs, less one
+for each node that prints as the body of a rule and so needs no mention. About half of
+the nodes do, so the moves reckon with `DISCOUNT` off for each.
 """
 
 from __future__ import annotations
@@ -19,6 +23,7 @@ MAX_NODES = 640
 MAX_INPUTS = 136
 MAX_SIZE = 1000
 MAX_GROWN = 8
+DISCOUNT = 0.5
 # A stored graph is its number of nodes, the roots, and each node's fan-in and inputs.
 STORED_LENGTH = 1 + MAX_CLASSES + MAX_NODES + 2 * MAX_SIZE
 
@@ -29,6 +34,18 @@ NEVER = 2**60
 GOOD, BAD = 0, 1
 NONE = -1
 NEGATED = 1
+
+
+class Moves(NamedTuple):
+    """How often each move is tried. The rest of the moves are swaps."""
+
+    grow: float = 0.15
+    split: float = 0.3
+    factor: float = 0.5  # of the visits to a node
+    split_grows: float = 0.4  # of the splits, which add a grown rule
+    copy: float = 0.25  # of the grown rules, which start as a copy of a node
+    replace: float = 1.0  # 0: a swap drops or adds an input, never both
+    share: float = 1.0  # 0: no node is a candidate, so none gets a second user
 
 
 def per_node(dtype: str) -> tuple[str, int]:
@@ -49,6 +66,8 @@ FIELDS = {
     "uses": per_node("i8"),
     "height": per_node("i8"),  # the most nodes on a path down, this one included
     "level": per_node("i8"),  # the most nodes on a path up, this one included
+    "rules": per_node("i8"),  # the most nodes below that can print as rule bodies
+    "rules_if_body": per_node("i8"),  # the same, if this node is one itself
     "size": "i8",
     "errors": "i8",
     # The run's settings. `price` is that of one unit of size, in errors.
@@ -56,8 +75,9 @@ FIELDS = {
     "temperature": "f8",
     "price": "f8",
     "max_depth": "i8",
-    "max_size": "i8",
-    "knobs": ("f8", 32),
+    "max_size": "f8",
+    "either_class": "u1",  # may the rules describe the other of two classes?
+    **dict.fromkeys(Moves._fields, "f8"),
     # The move in hand.
     "above": per_node("u1"),  # the chosen node, and those that depend on it
     "chosen": ("u1", MAX_INPUTS),  # the inputs that the move drops or wraps
@@ -95,7 +115,7 @@ class Board(NamedTuple):
     right: np.ndarray  # word: the rows that are classified right
     critical: np.ndarray  # GOOD or BAD, word
     scope: np.ndarray  # word: the rows on which a new input would decide the node
-    focus_word: np.ndarray  # GOOD or BAD, entry: the words with critical rows in scope
+    focus_word: np.ndarray  # GOOD or BAD, entry: the words with such rows in scope
     focus_rows: np.ndarray  # GOOD or BAD, entry: those rows
     covered: np.ndarray  # GOOD or BAD, signal: the weight in focus where it is true
     cost: np.ndarray  # input

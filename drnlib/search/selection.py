@@ -1,0 +1,97 @@
+"""Which of all the circuits found to return: the trade of errors against size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from drnlib.search.circuit import Circuit
+
+# Circuits whose descriptions are this close to the shortest are about as likely.
+NEAR_BITS = 10
+MAX_VOTERS = 100
+N_MIXED_ROWS = 2000
+
+
+class Task(NamedTuple):
+    """What to learn."""
+
+    B: np.ndarray
+    y: np.ndarray  # classes, numbered from 0
+    weights: np.ndarray  # their mean is 1
+    attributes: Sequence[int]  # the number of literals of each
+    orders: Sequence[Sequence[int]]  # in which the classes may take rows
+
+
+class Found(NamedTuple):
+    """A circuit with its size, and the weight of the rows that it gets wrong."""
+
+    size: int
+    errors: float
+    circuit: Circuit
+
+
+def bits_per_condition(task: Task) -> float:
+    """Return what it costs to write one condition down.
+
+    Many orders and forms give the same theory, so it is less than naming a literal.
+    On a handful of rows, the full price would never be worth any rule.
+    """
+    n_rows, n_literals = task.B.shape
+    return 0.6 * math.log2(2 * n_literals) * min(1, n_rows / 100)
+
+
+def bits_for_errors(task: Task, errors: float) -> float:
+    """Return what it costs to say which rows are wrong, and what their classes are."""
+    n, others = len(task.y), len(task.orders[0]) - 1
+    e = min(errors, n * others / (others + 1))
+    choices = math.lgamma(n + 1) - math.lgamma(e + 1) - math.lgamma(n - e + 1)
+    return choices / math.log(2) + e * math.log2(others) + errors - e
+
+
+def description_length(task: Task, found: Found) -> float:
+    """Return the bits for a circuit and its errors, which together give the labels."""
+    return bits_per_condition(task) * found.size + bits_for_errors(task, found.errors)
+
+
+def fair_penalty(task: Task, errors: float) -> float:
+    """Return the errors that cost as many bits as one condition, at this many errors."""
+    odds = (len(task.orders[0]) - 1) * (len(task.y) - errors) / (errors + 1)
+    return min(4, bits_per_condition(task) / math.log2(max(odds, 1.5)))
+
+
+def near_best(
+    ranked: Iterable[Found],
+    bits: Callable[[Found], float],
+    allows: Callable[[Circuit], bool],
+) -> list[Found]:
+    """Take from a ranking the best allowed circuit, and those close behind it."""
+    rest = iter(ranked)
+    best = next(found for found in rest if allows(found.circuit))
+    near = takewhile(lambda found: bits(found) <= bits(best) + NEAR_BITS, rest)
+    return list(islice(chain([best], near), MAX_VOTERS))
+
+
+def by_agreement(
+    task: Task, voters: Sequence[Found], rng: np.random.Generator
+) -> list[Found]:
+    """Rank circuits that are about as likely by how well they agree with their vote.
+
+    They hardly differ on the training rows, so they vote on made-up ones, each a
+    training row with some attributes of another. The typical circuit has the fewest
+    quirks of its own.
+    """
+    one, other = task.B[rng.integers(len(task.B), size=(2, N_MIXED_ROWS))]
+    taken = rng.random((N_MIXED_ROWS, len(task.attributes))) < 0.3
+    rows = np.asfortranarray(np.where(np.repeat(taken, task.attributes, 1), other, one))
+    bits = np.array([description_length(task, found) for found in voters])
+    says = [found.circuit.predict(rows) for found in voters]
+    votes, each = np.zeros((len(rows), len(task.orders[0])), int), np.arange(len(rows))
+    for said, excess in zip(says, bits - bits.min(), strict=True):
+        votes[each, said] += round(1000 * 4 ** (-excess / NEAR_BITS))
+    agreement = np.array([votes[each, said].sum() for said in says])
+    return [voters[i] for i in np.argsort(-agreement, kind="stable")]

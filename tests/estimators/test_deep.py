@@ -1,0 +1,236 @@
+import _thread
+import pickle
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_iris, load_wine
+from sklearn.model_selection import train_test_split
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from drnlib import DeepRuleClassifier, Theory, datasets
+from drnlib.estimators import weights
+from drnlib.estimators.ablation import PARTS, Without
+from drnlib.theory import Class
+
+
+def quick(**options):
+    return DeepRuleClassifier(**{"effort": 0.03, "random_state": 0, **options})
+
+
+def described(theory):
+    return {r.head.label for r in theory.rules if isinstance(r.head, Class) and r.body}
+
+
+@parametrize_with_checks(
+    [DeepRuleClassifier(effort=0.02)],
+    expected_failed_checks=lambda estimator: {
+        "check_sample_weight_equivalence_on_dense_data": "only ratios of weights matter"
+    },
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_it_finds_the_eight_lines_of_tic_tac_toe():
+    X, X_test, y, y_test = train_test_split(
+        *datasets.load("tic-tac-toe"), random_state=3
+    )
+    model = quick(effort=0.5).fit(X, y)
+    assert model.score(X_test, y_test) == 1
+    assert model.theory_.n_conditions <= 24
+
+
+def test_parity_of_eight_among_twelve_from_half_of_the_rows():
+    X, y = datasets.parity(8, idle=4)
+    for seed in range(5):
+        X_half, _, y_half, _ = train_test_split(X, y, train_size=0.5, random_state=seed)
+        model = quick(random_state=seed).fit(X_half, y_half)
+        assert (model.score(X, y), model.theory_.n_conditions <= 40) == (1, True)
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 5, 6])
+def test_a_small_truth_table_is_learnt_whole(n):
+    X, y = datasets.parity(n)
+    assert quick(effort=0.3).fit(X, y).score(X, y) == 1
+
+
+def test_pure_noise_gets_next_to_no_rules():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((600, 5)), rng.random(600) < 0.3
+    assert quick(effort=0.3).fit(X, y).theory_.n_conditions <= 3
+
+
+def test_the_theory_does_not_depend_on_the_threads():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    assert len({str(quick(n_jobs=n).fit(X, y).theory_) for n in (None, 2, 3, -1)}) == 1
+
+
+@settings(max_examples=25)
+@given(
+    max_depth=st.none() | st.integers(1, 5),
+    max_conditions=st.none() | st.integers(0, 15),
+    init=st.sampled_from([None, "tree"]),
+    task=st.sampled_from(["iris", "parity", "best", "majority"]),
+)
+def test_limits_are_hard(max_depth, max_conditions, init, task):
+    X, y = datasets.parity(4, idle=4) if task == "parity" else datasets.artificial(5)
+    X, y = load_iris(return_X_y=True) if task == "iris" else (X[::3], y[::3])
+    model = quick(max_depth=max_depth, max_conditions=max_conditions, init=init)
+    model.set_params(positive_class="majority" if task == "majority" else "best")
+    theory = model.fit(X, y).theory_
+    assert max_depth is None or theory.depth <= max_depth
+    assert max_conditions is None or theory.n_conditions <= max_conditions
+    assert model.score(X, y) >= pd.Series(y).value_counts(normalize=True).max()
+
+
+@pytest.mark.parametrize("label", [False, True])
+def test_depth_two_is_a_flat_rule_set_for_the_class_asked_for(label):
+    model = quick(max_depth=2, positive_class=label).fit(*datasets.artificial(5))
+    assert all(isinstance(rule.head, Class) for rule in model.theory_.rules)
+    assert described(model.theory_) == {label}
+
+
+def test_a_higher_penalty_gives_a_shorter_theory():
+    X, y = datasets.artificial(24)
+    sizes = [quick(penalty=p).fit(X, y).theory_.n_conditions for p in (0, 8, 1e4)]
+    assert sizes[0] > sizes[1] > sizes[2] == 0
+
+
+def test_a_rare_class_is_not_ignored_when_balanced():
+    rng = np.random.default_rng(1)
+    X = pd.DataFrame({"x": rng.random(4000), "noise": rng.random(4000)})
+    y = (X.x > 0.8) & (rng.random(4000) < 0.1)
+    assert quick().fit(X, y).predict(X).sum() < 20
+    found = quick(class_weight="balanced").fit(X, y).predict(X)
+    assert found[y].mean() > 0.9 and found.mean() < 0.3
+
+
+def test_weights_decide_between_rows_that_disagree():
+    X = pd.DataFrame({"a": [False, True] * 100})
+    y = np.concatenate([X.a[:100], ~X.a[100:]])
+    for heavy in (0, 1):
+        weight = np.where(np.arange(200) // 100 == heavy, 5, 1)
+        assert (quick().fit(X, y, weight).predict(X) == (X.a ^ bool(heavy))).all()
+
+
+def test_rows_of_weight_zero_are_left_out():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    kept = np.arange(len(y)) % 3 > 0
+    assert quick().fit(X, y, kept).theory_ == quick().fit(X[kept], y[kept]).theory_
+
+
+def test_a_sample_of_a_long_table_keeps_rare_classes_and_shares(monkeypatch):
+    monkeypatch.setattr(weights, "MAX_ROWS", 2000)
+    codes = np.repeat([0, 1, 2], [15_000, 4_990, 10])
+    rows, weight = weights.sample_rows(codes, np.ones(20_000), 0)
+    assert np.bincount(codes[rows]).tolist() == [1500, 500, 10]
+    shares = np.bincount(codes[rows], weight) / len(rows)
+    assert shares == pytest.approx(np.bincount(codes) / 20_000)
+
+
+def test_probabilities_are_smoothed_shares_at_each_rule():
+    X = pd.DataFrame({"a": [True] * 100 + [False] * 100})
+    y = ["yes"] * 90 + ["no"] * 90 + ["yes"] * 20
+    shares = quick().fit(X, y).predict_proba(X.iloc[[0, -1]])
+    assert shares == pytest.approx(np.array([[11, 91], [81, 21]]) / 102)
+
+
+@settings(max_examples=15)
+@given(seed=st.integers(0, 1000))
+def test_estimator_text_and_probabilities_agree_on_messy_tables(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "a, b": rng.choice([1.5, 2, np.inf, np.nan], 120),
+            "c1": rng.choice(np.array(["x", "not", None]), 120),
+            "class": rng.choice(["u", "v"], 120),
+            "size": pd.Categorical(rng.choice([*"SML"], 120), [*"SML"], ordered=True),
+        }
+    )
+    y = rng.choice(["p", "q", "r"], 120)
+    model = quick(penalty=0.2).fit(X[:80], y[:80], rng.random(80))
+    predicted = pickle.loads(pickle.dumps(model)).predict(X)
+    assert (Theory.parse(str(model.theory_)).predict(X) == predicted).all()
+    assert (model.classes_[model.predict_proba(X).argmax(axis=1)] == predicted).all()
+
+
+def test_negations_are_put_plainly_where_training_had_no_gap():
+    X = pd.DataFrame({"age": np.arange(200) // 2 % 10, "sex": ["f", "m"] * 100})
+    theory = quick(positive_class=True).fit(X, (X.age > 6) & (X.sex == "m")).theory_
+    assert set(map(str, theory.rules[0].body)) == {"age > 6", "sex = m"}
+
+
+def test_a_draft_by_hand_brings_its_own_thresholds():
+    X = pd.DataFrame(np.random.default_rng(0).random((500, 2)), columns=["u", "v"])
+    draft = Theory.parse("class = true :- u <= 0.4321, v > 0.1234.  class = false.")
+    assert quick(init=draft, effort=0).fit(X, draft.predict(X)).theory_ == draft
+    assert quick(init=draft).fit(X, draft.predict(X)).score(X, draft.predict(X)) == 1
+
+
+@pytest.mark.parametrize("init", ["ripper", "tree"])
+def test_a_learnt_draft_is_a_good_start(init):
+    X, y = load_iris(return_X_y=True)
+    assert quick(init=init, effort=0).fit(X, y).score(X, y) > 0.9
+
+
+def test_a_draft_too_large_for_the_search_is_cut():
+    X, y = datasets.parity(9)
+    flat = quick().fit(X, y).theory_.to_dnf()
+    assert len(flat.rules) == 257
+    assert quick(init=flat).fit(X, y).score(X, y) == 1
+
+
+def test_max_time_ends_work_that_would_take_days():
+    X, y = datasets.artificial(24)
+    assert quick(effort=1e6, max_time=0.3).fit(X, y).score(X, y) > y.mean()
+
+
+def test_ctrl_c_ends_it_and_its_threads():
+    X, y = datasets.artificial(24)
+    quick().fit(X, y)
+    threading.Timer(0.5, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        quick(effort=1e6, n_jobs=2).fit(X, y)
+    assert not [t for t in threading.enumerate() if t.name.startswith("drnlib")]
+
+
+def test_verbose_shows_a_bar(capsys):
+    quick(verbose=True).fit(*datasets.parity(3))
+    assert "100%" in capsys.readouterr().err
+
+
+def test_each_part_that_is_switched_off_changes_the_search():
+    X, y = datasets.artificial(107)
+    tables = [(X[k::5], y[k::5]) for k in range(3)]
+    whole = [quick().fit(*table).theory_ for table in tables]
+    for part in PARTS:
+        without = Without(part, effort=0.03, random_state=0)
+        assert [without.fit(*table).theory_ for table in tables] != whole, part
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"max_depth": 0},
+        {"max_conditions": -1},
+        {"penalty": "high"},
+        {"effort": -1},
+        {"max_time": "1s"},
+        {"n_jobs": 0},
+        {"class_weight": "even"},
+        {"class_weight": {"yes": 2}},
+        {"positive_class": "nobody"},
+    ],
+)
+def test_a_bad_parameter_is_named(option):
+    with pytest.raises(ValueError, match=next(iter(option))):
+        quick(**option).fit(*datasets.parity(3))
+
+
+def test_too_many_classes_are_refused():
+    with pytest.raises(ValueError, match="limit is 200"):
+        quick().fit(np.arange(1000)[:, None] / 7, np.arange(1000) % 250)
