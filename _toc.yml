@@ -9,4 +9,11 @@ parts:
       - glob: book/part2/*
   - caption: Appendix
     chapters:
-      - glob: book/appendix/*
+      - file: book/appendix/api
+      - file: book/appendix/glossary
+      - file: book/appendix/tables
+      - file: book/appendix/formats
+      - file: book/appendix/figures
+      - file: book/appendix/teaching
+      - file: book/appendix/publishing
+      - file: book/appendix/bibliography
