@@ -7,6 +7,9 @@ parts:
   - caption: "Part II: Beyond the paper"
     chapters:
       - glob: book/part2/*
+  - caption: Coursework
+    chapters:
+      - glob: book/coursework/*
   - caption: Appendix
     chapters:
       - file: book/appendix/api
