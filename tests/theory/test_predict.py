@@ -18,7 +18,7 @@ def holds(item, cells):
     return Theory.parse(f"y :- {item}.").predict(pd.DataFrame({"x": cells})).tolist()
 
 
-@pytest.mark.filterwarnings("ignore:The column")
+@pytest.mark.filterwarnings("ignore:The column", "ignore:invalid value.*cast")
 @given(seeds)
 def test_predictions_are_those_of_the_plain_reading(random_case, oracle, seed):
     theory, X = random_case(seed)
