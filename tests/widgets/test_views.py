@@ -71,7 +71,9 @@ def test_the_code_to_copy_makes_the_network_that_is_shown(chosen):
 )
 def test_every_step_is_measured_and_written_out(dataset, protocol, first):
     changes = {"dataset": dataset, "protocol": protocol, "first_layer": first}
-    run = compute("playground", PLAYGROUND | changes | {"n_epochs": 1})["run"]
+    run = compute(
+        "playground", PLAYGROUND | changes | {"n_epochs": 1, "stepwise": True}
+    )["run"]
     task = tasks.load(dataset)
     assert len(run["steps"]) > 10
     for network, step in zip(networks(run, first), run["steps"], strict=True):
@@ -83,6 +85,22 @@ def test_every_step_is_measured_and_written_out(dataset, protocol, first):
         if len(step["changes"]) == 1 and "best weights" not in step["text"]:
             [(i, j, k)] = step["changes"]
             assert ("gains" if network.weights[i][j, k] else "drops") in step["text"]
+
+
+def test_only_the_steps_asked_for_and_the_last_have_a_theory():
+    for stepwise, asked in [([10, 13], [10, 11, 12]), (False, []), ([9000, 9010], [])]:
+        steps = compute("playground", PLAYGROUND | {"stepwise": stepwise})["run"][
+            "steps"
+        ]
+        written = [at for at, step in enumerate(steps) if "theory" in step]
+        assert written == [*asked, len(steps) - 1]
+
+
+def test_a_failed_run_says_so():
+    changes = {"avg_rule_length": 0}
+    last = compute("playground", PLAYGROUND | changes)["run"]["steps"][-1]
+    assert "failed" in last["text"]
+    assert last["theory"]["text"] == "class = true."
 
 
 @pytest.mark.parametrize(("dataset", "protocol"), [(5, "published"), (53, "text")])

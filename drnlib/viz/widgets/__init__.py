@@ -177,7 +177,7 @@ def training(
     >>> widget = widgets.training("tic-tac-toe", n_epochs=1)
     >>> widget.settings = {"random_state": 3}
     """
-    return _widget("training", locals() | {"stepwise": True})
+    return _widget("training", locals() | {"stepwise": False})
 
 
 def race(
@@ -196,7 +196,7 @@ def race(
 
 
 def search(
-    dataset: int | str = 5,
+    dataset: int | str = 24,
     *,
     max_depth: int | None = None,
     penalty: float | str = "auto",
@@ -244,4 +244,4 @@ def playground(
     >>> from drnlib import widgets
     >>> widget = widgets.playground(concept="target :- a, not b.  target :- c.")
     """
-    return _widget("playground", locals() | {"stepwise": True})
+    return _widget("playground", locals() | {"stepwise": False})

@@ -140,8 +140,8 @@ PENALTY = Control(
     "penalty",
     "slider",
     "Size penalty",
-    [*numbers([0.5, 2, 8]), ("auto", "automatic")],
+    [*numbers([0.5, 1, 2, 4]), ("auto", "auto")],
     0.0,
     1000.0,
 )
-EFFORT = Control("effort", "slider", "Effort", numbers([0.01, 0.1, 0.5]), 0.001, 10.0)
+EFFORT = Control("effort", "slider", "Effort", numbers([0.01, 0.1, 0.3]), 0.001, 10.0)

@@ -74,9 +74,7 @@ class Widget(anywidget.AnyWidget):
                 f"This widget has no setting {unknown.pop()!r}. It has "
                 f"{', '.join(self.settings)}."
             )
-        # The front end asks again for the rules of every step when it needs them.
-        plain_run = {"stepwise": False} if "stepwise" in self.settings else {}
-        return self.settings | plain_run | as_settings(proposal["value"])
+        return self.settings | as_settings(proposal["value"])
 
     def _recompute(self, change: Any) -> None:
         self.result = answer(self.description["name"], self.settings)
@@ -85,7 +83,10 @@ class Widget(anywidget.AnyWidget):
         """The result on show and, while the book builds, all that a page may replay."""
         name = self.description["name"]
         entry = CATALOGUE[name]
-        if not (entry.recorded_note and os.environ.get("DRNLIB_RECORD")):
+        building = os.environ.get("DRNLIB_RECORD")
+        if building and "stepwise" in self.settings:
+            return [answer(name, self.settings | {"stepwise": True})]
+        if not (building and entry.recorded_note):
             return [self.result]
         offers = [
             dict.fromkeys([self.settings[c.name], *(v for v, _ in c.options)])

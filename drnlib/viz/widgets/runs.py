@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ from drnlib.viz.widgets.views import Result, describe_network, describe_theory
 RACERS: tuple[dict[str, Any], ...] = (
     {"hidden_layer_sizes": (32, 16, 8, 4, 2), "avg_rule_length": 2},
     {"hidden_layer_sizes": (20,), "avg_rule_length": 5},
+)
+
+FAILED = (
+    "Training has failed: the network gives every row the same class. "
+    "Try another seed, or other values of l and p."
 )
 
 CODE = """\
@@ -110,30 +116,47 @@ def steps(run: Run, literals: list[str]) -> Iterator[tuple[RuleNetwork, Result]]
     yield before, {"batch": end, "changes": [], "text": text}
 
 
-def training(
-    dataset: int | str, stepwise: bool, concept: str = "", **settings: Any
-) -> Result:
-    """Train a network, and give the code that does the same with the estimator.
-
-    Every step has its rules if `stepwise`, and otherwise only the last.
-    """
-    task = tasks.load(dataset, concept if dataset == "typed" else "")
-    settings["hidden_layer_sizes"] = layer_sizes(settings["hidden_layer_sizes"])
+@lru_cache(maxsize=2)
+def measured_run(
+    dataset: int | str, concept: str, **settings: Any
+) -> tuple[Result, list[tuple[RuleNetwork, Result]]]:
+    """Return a run's first network and its steps. Stepping asks for them again."""
+    task = tasks.load(dataset, concept)
     run, B = fit(task, **settings), pack(task.B)
     picture = describe_network(run.initial, task.literals)
     states = list(steps(run, picture["literals"]))
     for network, step in states:
         step |= measure(network, task, B)
-        if stepwise or step is states[-1][1]:
-            theory = Theory.from_network(network, task.literals, (False, True))
-            step["theory"] = describe_theory(theory.simplify())
+    if step["idle"][-1] == "1":
+        step["text"] = FAILED
+    return picture, states
+
+
+def training(
+    dataset: int | str, stepwise: bool | list[int], concept: str = "", **settings: Any
+) -> Result:
+    """Train a network, and give the code that does the same with the estimator.
+
+    Simplifying every step's theory takes far longer than training. So only the last
+    step has one, and those that `stepwise` asks for: all, or a start and a stop.
+    """
+    concept = concept if dataset == "typed" else ""
+    task = tasks.load(dataset, concept)
+    settings["hidden_layer_sizes"] = layer_sizes(settings["hidden_layer_sizes"])
+    picture, states = measured_run(dataset, concept, **settings)
+    described = [dict(step) for _, step in states]
+    every = range(len(states))
+    asked = every if stepwise is True else every[slice(*(stepwise or [0]))]
+    for at in {*asked, every[-1]}:
+        theory = Theory.from_network(states[at][0], task.literals, (False, True))
+        described[at]["theory"] = describe_theory(theory.simplify())
     arguments = settings | {"positive_class": True, "max_restarts": 0}
     code = CODE.format(
         imports=f"RuleNetworkClassifier, {'Theory, ' * (dataset == 'typed')}datasets",
         source=task.source,
         arguments="".join(f"    {k}={v!r},\n" for k, v in arguments.items()),
     )
-    return {"run": {"network": picture, "steps": [s for _, s in states]}, "code": code}
+    return {"run": {"network": picture, "steps": described}, "code": code}
 
 
 def race(dataset: int | str, **settings: Any) -> Result:

@@ -45,10 +45,10 @@ function mount(element, description, recorded, backend) {
       else send();
     },
 
-    // The rules of every step cost more than training, so they wait until needed.
-    askStepwise() {
-      if (app.settings.stepwise || app.isBusy() || !backend.request) return;
-      app.settings = { ...app.settings, stepwise: true };
+    // Asks for the theories of some steps, while the picture stays as it is.
+    askStepwise(stepwise) {
+      if (equal(stepwise, app.settings.stepwise) || app.isBusy() || !backend.request) return;
+      app.settings = { ...app.settings, stepwise };
       backend.request(app.settings);
     },
 
@@ -99,7 +99,10 @@ function mount(element, description, recorded, backend) {
       onkeydown: (event) => event.stopPropagation(),
     },
     div("drn-title", description.title),
-    div("drn-controls", controls.map(({ node }) => node)),
+    div(
+      "drn-controls",
+      controls.map(({ node }) => node),
+    ),
     statusLine,
     message,
     stage,

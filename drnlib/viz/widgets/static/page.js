@@ -5,7 +5,12 @@
 function startPython(config, source) {
   const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   const worker = new Worker(url, { type: "module" });
-  const python = { ready: false, loading: ["Downloading Python…"], jobs: new Map(), apps: new Set() };
+  const python = {
+    ready: false,
+    loading: ["Downloading Python…"],
+    jobs: new Map(),
+    apps: new Set(),
+  };
   let running = null;
 
   function next() {
@@ -60,7 +65,9 @@ function settingsInLink(controls) {
     if (kind === "text" || kind === "rules") return text;
     return text === "null" ? null : text && Number.isFinite(+text) ? +text : text;
   };
-  return Object.fromEntries(controls.filter((c) => query.has(c.name)).map((c) => [c.name, read(c)]));
+  return Object.fromEntries(
+    controls.filter((c) => query.has(c.name)).map((c) => [c.name, read(c)]),
+  );
 }
 
 function recordedOnly(description, config) {
@@ -95,7 +102,8 @@ function embed(element, { description, recorded, worker }) {
       start.hidden = Boolean(config.python);
       return config.python?.loading ?? (busy ? ["Working…"] : []);
     },
-    request: (settings) => python().run(app, { name: description.name, settings: JSON.stringify(settings) }),
+    request: (settings) =>
+      python().run(app, { name: description.name, settings: JSON.stringify(settings) }),
     link: (settings) => linkTo(settings, recorded[0].settings),
   };
   const app = mount(element, description, recorded, backend);

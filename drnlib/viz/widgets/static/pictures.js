@@ -16,7 +16,10 @@ const SERIES_SHAPES = ["circle", "square", "triangle", "diamond"];
 const key = (sample, label) =>
   html("span", {}, svg("svg", { width: 22, height: 12, "aria-hidden": "true" }, sample), label);
 const nodeKey = (kind, label, level = 1) =>
-  key(marker(SHAPES[kind], 14, 6, 4.5, { class: `drn-node drn-${kind}`, "fill-opacity": level }), label);
+  key(
+    marker(SHAPES[kind], 14, 6, 4.5, { class: `drn-node drn-${kind}`, "fill-opacity": level }),
+    label,
+  );
 const lineKey = (style, label) => key(svg("path", { d: "M0 6h20", class: style }), label);
 const legend = (...keys) => div("drn-legend", ...keys);
 const kindKeys = () => [nodeKey("and", "AND"), nodeKey("or", "OR")];
@@ -54,7 +57,8 @@ function drawNetwork(network, width, options) {
   const x = (i) => left + (i && i + extra) * gap;
   const place = network.places ?? places(weights);
   const y = (i, k) => top + inner / 2 + (place[i][k] - (sizes[i] - 1) / 2) * pitch(i);
-  const radius = (i) => Math.min(0.36 * pitch(i), 0.3 * gap, i ? (named ? 14 : 7) : named ? 6 : 3.5);
+  const radius = (i) =>
+    Math.min(0.36 * pitch(i), 0.3 * gap, i ? (named ? 14 : 7) : named ? 6 : 3.5);
   const isIdle = (i, k) => Number(idle?.[i][k]) === 1;
   const wire = (i, j, k) =>
     `M${x(i) + radius(i)} ${y(i, j)}L${x(i + 1) - radius(i + 1)} ${y(i + 1, k)}`;
@@ -127,7 +131,10 @@ function accuracyAxis(label, values) {
 // dot is {series or kind, at, title, ring}.
 function drawChart(width, { x: xAxis, y: yAxis, lines = [], dots = [], label, height = 210 }) {
   const [left, right, top, bottom] = [54, width - 14, 12, height - 36];
-  const scale = ({ low, high }, from, to) => (v) => from + ((v - low) / (high - low || 1)) * (to - from);
+  const scale =
+    ({ low, high }, from, to) =>
+    (v) =>
+      from + ((v - low) / (high - low || 1)) * (to - from);
   const x = scale(xAxis, left + 6, right);
   const y = scale(yAxis, bottom - 4, top);
   const text = (at, name, content) => svg("text", { ...at, class: name }, content);
@@ -141,7 +148,11 @@ function drawChart(width, { x: xAxis, y: yAxis, lines = [], dots = [], label, he
     ]),
     xAxis.ticks.map((v) => text({ x: x(v), y: bottom + 14 }, "drn-middle", tick(xAxis, v))),
     text({ x: (left + right) / 2, y: height - 5 }, "drn-middle", xAxis.label),
-    text({ transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)` }, "drn-middle", yAxis.label),
+    text(
+      { transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)` },
+      "drn-middle",
+      yAxis.label,
+    ),
     lines.map(({ series, points, faded }) =>
       svg("polyline", {
         points: points.map(([a, b]) => `${x(a)},${y(b)}`).join(" "),

@@ -27,10 +27,17 @@ function learningCurves(width, xLabel, yLabel, curves, now) {
 
 const accuracies = (step) => `training ${percent(step.training)}, test ${percent(step.test)}`;
 
+// Theories come a few at a time, so that a change of settings never waits long.
+const AHEAD = 10;
+
 function trainingView(stage, app) {
   let run, settings;
   const [network, chart] = [picture(), picture()];
-  const accuracy = panel("Accuracy", chart.node, legend(seriesKey(0, "training"), seriesKey(1, "test")));
+  const accuracy = panel(
+    "Accuracy",
+    chart.node,
+    legend(seriesKey(0, "training"), seriesKey(1, "test")),
+  );
   const rules = textPanel("Theory");
   const steps = player("flip", (now) => {
     const step = run.steps[now];
@@ -41,10 +48,16 @@ function trainingView(stage, app) {
     chart.draw((width) => learningCurves(width, "step", "accuracy", curves, now));
     accuracy.note.textContent = accuracies(step);
     if (step.theory) rules.show(step.theory.text, theorySize(step.theory));
-    else {
-      rules.show("Writing out the rules of every step…");
-      app.askStepwise();
-    }
+    else
+      rules.show(
+        app.canChange
+          ? "Writing out this step’s rules…"
+          : "Only the last step’s rules were recorded.",
+      );
+    const missing = run.steps.slice(now, now + AHEAD).findIndex(({ theory }) => !theory);
+    const start = now + missing - ((now + missing) % AHEAD);
+    // Not at once: a kernel's last result would come back into this drawing.
+    if (missing >= 0) queueMicrotask(() => app.askStepwise([start, start + AHEAD]));
     return `Step ${now} of ${run.steps.length - 1}. ${step.text}`;
   });
   stage.append(
@@ -61,10 +74,13 @@ function trainingView(stage, app) {
   return {
     changed: steps.pause,
     draw(result) {
-      const again = settings && sameSettings(settings, result.settings);
-      ({ run, settings } = result);
-      if (again) steps.refresh();
-      else steps.load(run.steps.length);
+      if (settings && sameSettings(settings, result.settings)) {
+        run.steps.forEach((step, at) => (step.theory ??= result.run.steps[at].theory));
+        return steps.refresh();
+      }
+      // A copy, since the steps gather theories and a notebook's model is not ours.
+      ({ run, settings } = structuredClone(result));
+      steps.load(run.steps.length);
     },
   };
 }
@@ -72,11 +88,27 @@ function trainingView(stage, app) {
 function playgroundView(stage, app) {
   const view = trainingView(stage, app);
   let source;
-  const code = textPanel("The same run in Python", copyButton("Copy the code", () => code.text, () => source));
+  const code = textPanel(
+    "The same run in Python",
+    copyButton(
+      "Copy the code",
+      () => code.text,
+      () => source,
+    ),
+  );
   const link = html("a", { class: "drn-link" }, "Link to these settings");
   stage.append(code.node);
   if (app.link()) {
-    code.node.append(" ", copyButton("Copy the link", () => link, () => link.href), " ", link);
+    code.node.append(
+      " ",
+      copyButton(
+        "Copy the link",
+        () => link,
+        () => link.href,
+      ),
+      " ",
+      link,
+    );
   }
   return {
     changed: view.changed,
@@ -106,7 +138,8 @@ function raceView(stage) {
     const curves = runs.map((run) => run.frames.map((at) => run.steps[at].training));
     chart.draw((width) => learningCurves(width, "batch", "training accuracy", curves, now));
     const last = curves[0].length - 1;
-    const when = now === last ? "After the last climb" : now ? `After batch ${now}` : "Before training";
+    const when =
+      now === last ? "After the last climb" : now ? `After batch ${now}` : "Before training";
     const [deep, shallow] = runs.map((run) => run.steps[run.frames[now]].test);
     const lead = (100 * Math.abs(deep - shallow)).toFixed(1);
     const leader = `the ${deep > shallow ? "deep" : "shallow"} network leads by ${lead} points`;
@@ -116,7 +149,10 @@ function raceView(stage) {
     batches.node,
     chart.node,
     legend(seriesKey(0, "deep"), seriesKey(1, "shallow")),
-    div("drn-columns", lanes.map((lane) => lane.node)),
+    div(
+      "drn-columns",
+      lanes.map((lane) => lane.node),
+    ),
     legend(kindKeys(), nodeKey("and", "idle: no effect on the output", 0.25)),
   );
   return {

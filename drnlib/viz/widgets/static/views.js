@@ -34,16 +34,25 @@ function initialisationView(stage) {
   stage.append(
     caption,
     network.node,
-    legend(kindKeys(), nodeKey("and", "never true", 0), nodeKey("and", "on half the rows", 0.5), nodeKey("and", "always")),
+    legend(
+      kindKeys(),
+      nodeKey("and", "never true", 0),
+      nodeKey("and", "on half the rows", 0.5),
+      nodeKey("and", "always"),
+    ),
     panel("How often each node is true", chart.node).node,
   );
   return {
     draw(result) {
       const { shares } = result;
       const { kinds } = result.network;
-      const titles = shares.map((layer) => layer.map((share) => `true on ${percent(share)} of the rows`));
+      const titles = shares.map((layer) =>
+        layer.map((share) => `true on ${percent(share)} of the rows`),
+      );
       caption.textContent = result.text;
-      network.draw((width) => drawNetwork(result.network, width, { level: shares, titles, label: result.text }));
+      network.draw((width) =>
+        drawNetwork(result.network, width, { level: shares, titles, label: result.text }),
+      );
       const dots = kinds.flatMap((kind, i) =>
         shares[i + 1].map((share, k, all) => ({
           kind,
@@ -54,7 +63,13 @@ function initialisationView(stage) {
       const format = (i) => (i === kinds.length ? "output" : i);
       chart.draw((width) =>
         drawChart(width, {
-          x: { label: "layer", low: 0.6, high: kinds.length + 0.4, ticks: kinds.map((_, i) => i + 1), format },
+          x: {
+            label: "layer",
+            low: 0.6,
+            high: kinds.length + 0.4,
+            ticks: kinds.map((_, i) => i + 1),
+            format,
+          },
           y: accuracyAxis("share of the rows", [0]),
           dots,
           label: "A dot for each node, by its layer and how often it is true",
@@ -81,17 +96,22 @@ function searchView(stage, app) {
       caption.textContent = `Accuracy: ${accuracies(result)}. The ring marks this theory, and each other dot is another setting.`;
       rules.show(result.theory.text, theorySize(result.theory));
       keys.replaceChildren(
-        ...depths.map(([depth]) => seriesKey(seriesOf(depth), depth ? `depth ${depth} at most` : "any depth", false)),
+        ...depths.map(([depth]) =>
+          seriesKey(seriesOf(depth), depth ? `depth ≤ ${depth}` : "any depth", false),
+        ),
       );
       chart.draw((width) =>
         drawChart(width, {
           x: countAxis("conditions", Math.max(10, ...shown.map((r) => r.theory.conditions))),
-          y: accuracyAxis("test accuracy", shown.map((r) => r.test)),
-          dots: shown.map(({ settings, theory, test }) => ({
+          y: accuracyAxis(
+            "test accuracy",
+            shown.map((r) => r.test),
+          ),
+          dots: [...shown, result].map(({ settings, theory, test }, i) => ({
             series: seriesOf(settings.max_depth),
             at: [theory.conditions, test],
             title: `penalty ${settings.penalty}, effort ${settings.effort}`,
-            ring: sameSettings(settings, result.settings),
+            ring: i === shown.length,
           })),
           label: "Test accuracy against the number of conditions, a dot for each setting",
           height: 240,

@@ -35,13 +35,26 @@ function weightTable(i, { names }, app, nor) {
   const values = (list) => list.map(() => html("td", { class: "drn-value" }));
   const [A, notA, next, truth] = [sources, sources, targets, targets].map(values);
   const head = (text, attributes = {}) => html("th", { scope: "col", ...attributes }, text);
-  const row = (title, ...rest) => html("tr", {}, head(title, { scope: "row", colspan: nor ? 3 : 1 }), ...rest);
+  const row = (title, ...rest) =>
+    html("tr", {}, head(title, { scope: "row", colspan: nor ? 3 : 1 }), ...rest);
   const table = html(
     "table",
     {},
-    html("tr", {}, html("td"), nor && [head(`A[${i}]`), head("not")], targets.map((name) => head(name))),
+    html(
+      "tr",
+      {},
+      html("td"),
+      nor && [head(`A[${i}]`), head("not")],
+      targets.map((name) => head(name)),
+    ),
     sources.map((source, j) =>
-      html("tr", {}, head(source, { scope: "row" }), nor && [A[j], notA[j]], cells[j].map((cell) => html("td", {}, cell))),
+      html(
+        "tr",
+        {},
+        head(source, { scope: "row" }),
+        nor && [A[j], notA[j]],
+        cells[j].map((cell) => html("td", {}, cell)),
+      ),
     ),
     nor && row(`A[${i + 1}]`, next),
     row("value", truth),
@@ -51,7 +64,7 @@ function weightTable(i, { names }, app, nor) {
     node,
     update(result, at) {
       const [before, after] = [result.activations[i][at], result.activations[i + 1][at]];
-      note.textContent = `into ${result.network.kinds[i].toUpperCase()} nodes`;
+      note.textContent = `into ${result.network.kinds[i].toUpperCase()}s`;
       sources.forEach((_, j) => {
         A[j].textContent = before[j];
         notA[j].textContent = 1 - before[j];
@@ -71,6 +84,8 @@ function weightTable(i, { names }, app, nor) {
   };
 }
 
+const WEIGHTS =
+  "Click a weight to flip it. A 1 makes the node of its row an input of the node of its column.";
 const NOR_STEP =
   "The NOR step is A[i+1] = (not A[i]) @ W[i]. A ringed weight meets a 1 in the “not” column, " +
   "and one ring makes its column’s entry of A[i+1] a 1. An OR node’s value is that entry, and an AND node’s is its negation.";
@@ -80,14 +95,23 @@ function wiringView(stage, app, nor) {
   let at = 0; // the row of the truth table; the result holds them all
   const [inputs, matrices, table] = [div("drn-inputs"), div("drn-matrices"), div("drn-truth")];
   const verdict = html("span", { "aria-live": "polite" });
-  const [network, byNode, rules] = [picture(), textPanel("Rules, node by node"), textPanel("Rules, tidied")];
+  const [network, byNode, rules] = [
+    picture(),
+    textPanel("Rules, node by node"),
+    textPanel("Rules, tidied"),
+  ];
   const truthTable = panel("Output on every row", table);
   stage.append(
     inputs,
     network.node,
-    legend(kindKeys(), nodeKey("and", "filled: true"), nodeKey("and", "empty: false", 0), lineKey("drn-wire drn-true", "carries true")),
+    legend(
+      kindKeys(),
+      nodeKey("and", "filled: true"),
+      nodeKey("and", "empty: false", 0),
+      lineKey("drn-wire drn-true", "carries true"),
+    ),
     matrices,
-    div("drn-caption", nor ? NOR_STEP : "A 1 makes the node of its row an input of the node of its column."),
+    div("drn-caption", nor ? NOR_STEP : WEIGHTS),
     div("drn-columns", byNode.node, html("div", {}, rules.node, truthTable.node)),
   );
 
@@ -96,9 +120,19 @@ function wiringView(stage, app, nor) {
     const names = result.settings.inputs;
     const choose = (row) => () => ((at = row()), paint());
     at = 0;
-    switches = names.map((_, i) => button("", choose(() => at ^ bit(i))));
+    switches = names.map((_, i) =>
+      button(
+        "",
+        choose(() => at ^ bit(i)),
+      ),
+    );
     tables = result.network.weights.map((_, i) => weightTable(i, result.network, app, nor));
-    outputs = result.values[0].map((_, row) => button("", choose(() => row)));
+    outputs = result.values[0].map((_, row) =>
+      button(
+        "",
+        choose(() => row),
+      ),
+    );
     arrowKeys([outputs]);
     inputs.replaceChildren(html("b", {}, "Inputs"), ...switches, verdict);
     matrices.replaceChildren(...tables.map(({ node }) => node));

@@ -1,7 +1,13 @@
 // Runs drnlib in Pyodide, off the page's thread.
 
 const TYPES = { mjs: "text/javascript", wasm: "application/wasm" };
-const CORE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
+const CORE = [
+  "pyodide.mjs",
+  "pyodide.asm.mjs",
+  "pyodide.asm.wasm",
+  "python_stdlib.zip",
+  "pyodide-lock.json",
+];
 let answer;
 
 // Downloading the files here gives a progress bar, and the right media types on
@@ -13,7 +19,7 @@ async function downloadAll(urls, total) {
     const response = await fetch(url, { cache: "no-cache" });
     if (!response.ok) throw new Error(`${url.split("/").pop()} gave status ${response.status}`);
     const [reader, chunks] = [response.body.getReader(), []];
-    for (let part; !(part = await reader.read()).done; ) {
+    for (let part; !(part = await reader.read()).done;) {
       chunks.push(part.value);
       received += part.value.length;
       if (Math.floor(received / 1e6) === reported) continue;
@@ -29,7 +35,10 @@ async function start(config) {
   const indexURL = new URL(config.pyodide, config.base).href;
   const wheels = [new URL(config.drnlib, config.base).href];
   if (config.numpy) wheels.push(indexURL + config.numpy);
-  const files = await downloadAll([...CORE.map((name) => indexURL + name), ...wheels], config.bytes);
+  const files = await downloadAll(
+    [...CORE.map((name) => indexURL + name), ...wheels],
+    config.bytes,
+  );
 
   postMessage({ loading: ["Starting Python…"] });
   const network = fetch;
@@ -41,7 +50,11 @@ async function start(config) {
   const pyodide = await loadPyodide({ indexURL, createPyodideModule });
 
   postMessage({ loading: ["Loading NumPy and drnlib…"] });
-  if (!config.numpy) await pyodide.loadPackage("numpy");
+  if (!config.numpy) {
+    // Pyodide only logs a package that failed to load.
+    const loaded = await pyodide.loadPackage("numpy");
+    if (!loaded.length) throw new Error("NumPy could not be downloaded");
+  }
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   for (const url of wheels) {
     pyodide.unpackArchive(await files.get(url).arrayBuffer(), "zip", { extractDir });
@@ -59,6 +72,11 @@ onmessage = async ({ data }) => {
       postMessage({ result: answer(data.name, data.settings) });
     }
   } catch (error) {
-    postMessage({ failure: String(error.message ?? error).trim().split("\n").pop() });
+    postMessage({
+      failure: String(error.message ?? error)
+        .trim()
+        .split("\n")
+        .pop(),
+    });
   }
 };
