@@ -19,5 +19,5 @@ for name in ("RuleNetworkClassifier", "DeepRuleClassifier", "Ripper", "Cart"):
 # These need the files that are not Python, and the other dependencies.
 learner.theory_.draw()
 widgets.parity()._repr_mimebundle_()
-assert len(experiments.quoted("table1")) and len(experiments.stored("grid"))
+assert len(experiments.quoted("table1")) and len(experiments.stored("benchmark"))
 print(f"drnlib {drnlib.__version__} works")
