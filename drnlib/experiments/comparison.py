@@ -136,7 +136,8 @@ def compare(
                 outcomes[i] = outcome or _run_here(fits[i], scorers)
                 kept.put(fits[i].key, outcomes[i])
                 bar.update()
-    rows, messages = [], {}
+    rows = []
+    messages: dict[str, Fit] = {}
     for fit, (scores, said) in zip(fits, outcomes, strict=True):
         rows.append([*fit.labels, *(scores[name] for name in scorers)])
         for message in said:
@@ -284,7 +285,9 @@ def _check_names(things: Any, argument: str, example: str) -> None:
 
 def _check_seeds(seeds: Any) -> list[int]:
     found = list(seeds) if isinstance(seeds, Iterable) else []
-    if not found or not all(isinstance(s, Integral) and 0 <= s < 2**32 for s in found):
+    if not found or not all(
+        isinstance(s, Integral) and 0 <= int(s) < 2**32 for s in found
+    ):
         raise ValueError(
             "seeds must list, for every dataset, whole numbers from 0 to 2**32 - 1, "
             f"such as range(5); got {seeds!r}."

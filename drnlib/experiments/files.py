@@ -21,8 +21,8 @@ def stored(name: str) -> pd.DataFrame:
     Parameters
     ----------
     name : str
-        ``"table2"``, ``"grid"``, ``"replication"``, ``"benchmark"``, ``"speed"``, or
-        the name of another file in ``book/results``.
+        ``"table2"``, ``"grid"``, ``"replication"``, ``"benchmark"``, ``"ideas"`` or
+        ``"speed"``.
 
     Examples
     --------
@@ -64,7 +64,8 @@ def write(results: pd.DataFrame, path: Path, update: bool = False) -> None:
 
     With `update`, rows of the file that `results` does not replace stay in place.
     """
-    text = results.round(6).astype(object).where(results.notna(), "").astype(str)
+    # Ten decimals hold a share of 1,024 rows exactly, so that ties stay ties.
+    text = results.round(10).astype(object).where(results.notna(), "").astype(str)
     if update and path.exists():
         old = pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8")
         if list(old) != list(text):

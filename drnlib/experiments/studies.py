@@ -81,7 +81,7 @@ def _selection(studies: list[Study], only: Mapping[str, Any]) -> dict[str, set[s
     known: dict[str, dict[str, None]] = {}
     for study in studies:
         seeds = [seed for name in study.datasets for seed in study.seeds(name)]
-        columns = {column: [value] for column, value in study.labels.items()}
+        columns: dict[str, list[Any]] = {c: [v] for c, v in study.labels.items()}
         columns.update(dataset=[*study.datasets], learner=[*study.learners], seed=seeds)
         for column, values in columns.items():
             known.setdefault(column, {}).update(dict.fromkeys(map(str, values)))

@@ -166,7 +166,7 @@ def test_workers_that_hold_old_code_are_not_believed(tmp_path, monkeypatch):
 
 
 def test_a_patch_to_the_library_counts(fits, monkeypatch):
-    network = RuleNetworkClassifier((4,), n_epochs=1)
+    network = RuleNetworkClassifier((4,), 4, n_epochs=1)
     assert [fits(network), fits(network)] == [2, 0]
     monkeypatch.setattr(training, "climb", lambda *arguments, **options: [])
     assert fits(network) == 2

@@ -88,7 +88,11 @@ def learners_that_draw():
         def predict(self, X):
             return ~super().predict(X)
 
-    return {"coin": Coin(), "network": Network((8,), n_epochs=1), "rules": Ripper(k=0)}
+    return {
+        "coin": Coin(),
+        "network": Network((4,), 4, n_epochs=1),
+        "rules": Ripper(k=0),
+    }
 
 
 @pytest.mark.filterwarnings("error:The workers have another version")

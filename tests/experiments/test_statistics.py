@@ -99,9 +99,9 @@ def test_the_diagram_joins_learners_that_do_not_differ(ranks, distance, bars):
 
 
 def test_names_are_drawn_as_plain_text():
-    name = r"$\nonsense$"
+    name = r"$\no$"
     test = experiments.paired(TWO, "a", "b")
-    table = pd.DataFrame({name: [1.0]}, pd.Index([name], name=name))
+    table = pd.DataFrame({name: [1.0] * 4}, pd.Index([name] * 4, name=name))
     for figure in (
         draw_critical_distance(pd.Series({name: 1, "b": 2}), 0.5),
         draw_differences({name: {name: test}}, name),
