@@ -7,7 +7,7 @@
 TABLES ?=
 EXPERIMENT = $(PYTHON) -m drnlib.experiments
 BENCHMARK = $(EXPERIMENT) benchmark --out book/results/benchmark.csv --update $(ARGS)
-RESULTS = results-table2 results-grid results-replication results-benchmark
+RESULTS = results-table2 results-grid results-replication results-ideas results-benchmark
 
 .PHONY: $(RESULTS) results-speed
 
@@ -15,7 +15,7 @@ RESULTS = results-table2 results-grid results-replication results-benchmark
 results: $(RESULTS)
 	$(MAKE) results-speed
 
-results-table2 results-grid results-replication: results-%: $(VENV_READY)
+results-table2 results-grid results-replication results-ideas: results-%: $(VENV_READY)
 	$(EXPERIMENT) $* --out book/results/$*.csv
 
 results-benchmark: $(VENV_READY)

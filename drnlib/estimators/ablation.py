@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from drnlib.estimators.deep import DeepRuleClassifier
-from drnlib.search.runs import Settings
+from drnlib.search.planning import Settings
 from drnlib.search.state import Moves
 
 PARTS: dict[str, dict[str, Any]] = {

@@ -17,7 +17,8 @@ from drnlib.estimators.translation import Translator, conditions_of
 from drnlib.estimators.weights import row_weights, sample_rows
 from drnlib.network.checks import as_count, check_range
 from drnlib.search.circuit import Circuit
-from drnlib.search.runs import Settings, search
+from drnlib.search.planning import Settings
+from drnlib.search.runs import search
 from drnlib.search.selection import Task
 from drnlib.search.state import MAX_CLASSES, MAX_SIZE
 from drnlib.theory import Theory
@@ -218,8 +219,8 @@ class DeepRuleClassifier(TheoryClassifier):
         """Weigh the classes of the training rows that end at each rule."""
         given, n_classes = self._rule_classes(), len(self.classes_)
         cells = self.theory_.deciding_rule(X) * n_classes + codes
-        counts = np.bincount(cells, weights, len(given) * n_classes)
-        counts = counts.reshape(-1, n_classes) + 2 / n_classes
+        sums = np.bincount(cells, weights, len(given) * n_classes)
+        counts = sums.reshape(-1, n_classes) + 2 / n_classes
         # A rule's own class must lead, even where its few rows say otherwise.
         rules = np.arange(len(given))
         own, counts[rules, given] = counts[rules, given], 0

@@ -18,14 +18,14 @@ def row_weights(
     class_weight: Any,
     sample_weight: ArrayLike | None,
 ) -> np.ndarray:
-    """Multiply sample and class weights, scaled so that a row in use weighs 1 on average."""
+    """Multiply sample and class weights, and scale those above 0 to a mean of 1."""
     weights = np.ones(len(codes))
     if sample_weight is not None:
         weights = as_weights(sample_weight, "sample_weight")
         if weights.shape != codes.shape:
             raise ValueError(
-                f"sample_weight has the shape {weights.shape}, but must hold one number "
-                f"for each of the {len(codes)} rows."
+                f"sample_weight has the shape {weights.shape}, but must hold one "
+                f"number for each of the {len(codes)} rows."
             )
     if isinstance(class_weight, str) and class_weight == "balanced":
         totals = np.bincount(codes, weights)

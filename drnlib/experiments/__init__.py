@@ -7,6 +7,7 @@ from drnlib.experiments.comparison import compare
 from drnlib.experiments.depth import replication
 from drnlib.experiments.files import quoted, stored
 from drnlib.experiments.paper import curves, grid, networks, table1, table2
+from drnlib.experiments.section6 import ideas
 from drnlib.experiments.statistics import (
     critical_distance,
     friedman,
@@ -25,6 +26,7 @@ __all__ = [
     "curves",
     "friedman",
     "grid",
+    "ideas",
     "mean_ranks",
     "networks",
     "paired",

@@ -77,6 +77,11 @@ def _benchmark(results: pd.DataFrame) -> str:
     return "\n\n".join(sections)
 
 
+def _ideas(results: pd.DataFrame) -> str:
+    groups = results.groupby(["variant", "suite", "learner"], sort=False)
+    return _text(groups[["accuracy", "conditions"]].mean())
+
+
 def _speed(results: pd.DataFrame) -> str:
     lines = [
         f"{row.part}: {row.measure}\n"
@@ -95,5 +100,6 @@ REPORTS: dict[str, Callable[[pd.DataFrame], str]] = {
     "grid": _grid,
     "replication": _replication,
     "benchmark": _benchmark,
+    "ideas": _ideas,
     "speed": _speed,
 }

@@ -153,7 +153,7 @@ def accuracy_gains(
     worth_of_row = np.where(predicted == y, np.float32(-1), np.float32(1))[:, None]
     gains = []
     for i, critical in enumerate(find_critical(network, A)):
-        W, worth = network.weights[i], critical * worth_of_row
+        W, worth = network.weights[i], worth_of_row * critical
         # A new input changes a node that had no deciding input, where it decides.
         add = deciding[i].T @ (worth * (counts[i] == 0))
         # A dropped input changes a node where it was the only one that decided.

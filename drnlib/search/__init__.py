@@ -2,5 +2,6 @@
 
 Read it in this order. `state` names what a run holds, and `graph` edits it. `scoring`
 runs it on packed rows, `moves` changes it, and `annealing` is one run. Those five are
-compiled by numba. `runs` plans many runs, and `selection` picks among their results.
+compiled by numba. `planning` lays out many runs, `runs` makes them, and `selection`
+picks among their results.
 """

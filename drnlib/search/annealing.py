@@ -17,10 +17,13 @@ from drnlib.search.state import MAX_INPUTS, MAX_NODES, MAX_SIZE, Board, Front, S
 
 @compiled
 def settle(s: State, b: Board, front: Front) -> None:
-    """Tidy and run the edited graph, and keep it if it is the best of its size."""
+    """Tidy and run the edited graph, and keep it if none of its size was better.
+
+    On a tie the later one stays, so that runs from one start return different graphs.
+    """
     length = tidy(s)
     evaluate(s, b)
-    if s.size <= MAX_SIZE and s.errors < front.errors[s.size]:
+    if s.size <= MAX_SIZE and s.errors <= front.errors[s.size]:
         front.errors[s.size] = s.errors
         for i in range(length):
             front.graphs[s.size, i] = s.stored[i]
@@ -65,7 +68,7 @@ def cool(
     settle(s, b, front)
     s.temperature, cooling = hot, (cold / hot) ** (1 / max(n_steps, 1))
     # Without this surcharge, the sheer number of candidates fills nodes with junk.
-    surcharge = 0.35 * math.log(2 * s.n_literals + 2)
+    surcharge = 0.5 * math.log(2 * s.n_literals + 2)
     for _ in range(n_steps):
         if stop[0]:
             return

@@ -32,7 +32,7 @@ class Circuit(NamedTuple):
 
     def with_stored(self, stored: np.ndarray) -> Circuit:
         """Read a stored graph over the same literals and classes."""
-        numbers = memoryview(stored)
+        numbers = stored.data
         end, nodes = 1 + len(self.roots), []
         roots = tuple(numbers[1:end])
         for _ in range(numbers[0]):

@@ -16,7 +16,7 @@ MODULES = ("compiled", "state", "graph", "scoring", "moves", "annealing")
 
 # The inner functions allocate nothing, so they need no reference counting, which
 # would cost more than a whole move on a small table.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def compiled(function: F) -> F:
@@ -25,19 +25,21 @@ def compiled(function: F) -> F:
 
 
 def source_digest() -> str:
-    """Fingerprint the compiled modules: numba's cache notices edits to one file only."""
+    """Fingerprint the compiled modules, since numba's cache watches only one."""
     files = [Path(__file__).with_name(f"{name}.py") for name in MODULES]
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-@intrinsic
-def popcount(context: Any, word: Any) -> Any:
+def ctpop(context: Any, word: Any) -> Any:
     """Count a word's set bits. In a loop, LLVM does several words at once."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.ctpop(args[0])
 
     return types.int64(types.uint64), generate
+
+
+popcount: Any = intrinsic(ctpop)
 
 
 @compiled
@@ -47,7 +49,7 @@ def uniform(state: Any) -> float:
     z = state.seed
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(z >> np.uint64(11)) / 2.0**53  # type: ignore[return-value]
+    return np.int64(z >> np.uint64(11)) / 2.0**53
 
 
 @compiled

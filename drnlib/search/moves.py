@@ -31,7 +31,6 @@ from drnlib.search.scoring import (
 )
 from drnlib.search.state import (
     BAD,
-    DISCOUNT,
     GOOD,
     MAX_GROWN,
     MAX_INPUTS,
@@ -79,7 +78,7 @@ def release(s: State, node: int, slot: int) -> float:
     s.lost_uses[top] = 1
     for other in range(top, -1, -1):
         if s.lost_uses[other] == s.uses[other] > 0:
-            s.rent[other] = s.fan_in[other] - DISCOUNT
+            s.rent[other] = s.fan_in[other]
             freed += s.rent[other]
             for j in range(s.fan_in[other]):
                 child = node_of(s, s.inputs[other, j])
@@ -162,7 +161,7 @@ def draw_input(s: State, b: Board, room: int, cost_of_none: float) -> int:
 
 @compiled
 def swap(s: State, b: Board, node: int) -> bool:
-    """Mostly drop an input; then add the best of all candidates, or so, or none."""
+    """Mostly drop an input; then add one drawn from all candidates, or none."""
     full = s.size >= s.max_size or s.fan_in[node] == MAX_INPUTS
     drops = s.fan_in[node] > 0 and (full or uniform(s) < DROP)
     if full and not drops:
@@ -170,17 +169,13 @@ def swap(s: State, b: Board, node: int) -> bool:
     slot = below(s, s.fan_in[node]) if drops else NONE
     if drops and s.fan_in[node] == 1 and not s.is_root[node]:
         return False
-    release(s, node, slot)
+    freed = release(s, node, slot)
     errors = open_conjunction(s, b, node, slot)
-    if drops and s.replace == 0:
-        freed = release(s, node, slot)
-        if not accept(s, errors, -freed):
-            return False
-        disconnect(s, node, slot)
-        s.errors = errors
-        return True
-    saved = 2 - DISCOUNT if drops and s.fan_in[node] == 2 else 1.0
-    code = draw_input(s, b, s.max_depth - s.level[node], -s.price * saved)
+    saved = 2 if drops and s.fan_in[node] == 2 else 1  # a node of one input goes too
+    if s.replace or not drops:
+        code = draw_input(s, b, s.max_depth - s.level[node], -s.price * saved)
+    else:
+        code = NONE if accept(s, errors, -freed) else s.inputs[node, slot]
     if code == (s.inputs[node, slot] if drops else NONE):
         return False
     if drops:
@@ -298,7 +293,7 @@ def grow(s: State, b: Board, node: int) -> bool:
     if s.total[BAD] == 0:
         return False
     length, removed = grow_rule(s, b, room)
-    added = length + 1 - DISCOUNT - freed
+    added = length + 1 - freed
     if length == 0 or not accept(s, errors - removed, added):
         return False
     if drops:
@@ -330,9 +325,9 @@ def split(s: State, b: Board, node: int) -> bool:
         return False
     room = s.max_depth - s.level[node] - 1
     n_chosen, height = choose_inputs(s, node)
-    added = 1 + (1 - DISCOUNT) * (1 + (n_chosen > 1))
+    added = 2 + (n_chosen > 1)
     if s.is_root[node] and n_chosen == s.fan_in[node]:
-        added -= 1 - DISCOUNT
+        added -= 1
     if height > room or s.size + added > s.max_size:
         return False
     release(s, node, NONE)
@@ -341,7 +336,7 @@ def split(s: State, b: Board, node: int) -> bool:
         return False
     if room > 0 and uniform(s) < s.split_grows:
         length, removed = grow_rule(s, b, room - 1)
-        if length == 0 or not accept(s, s.errors - removed, added + length - DISCOUNT):
+        if length == 0 or not accept(s, s.errors - removed, added + length):
             return False
         code = add_grown(s, length)
         s.errors -= removed
@@ -377,7 +372,7 @@ def factor(s: State, node: int) -> bool:
     if n_common == 0 or rest == 0 or other_rest == 0:
         return False
     new_nodes = 2 - (rest == 1) - (other_rest == 1) - (s.fan_in[node] == 2)
-    if not accept(s, s.errors, new_nodes * (1 - DISCOUNT) - n_common):
+    if not accept(s, s.errors, new_nodes - n_common):
         return False
     common, neither = new_node(s), new_node(s)
     for slot in range(s.fan_in[one] - 1, -1, -1):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice, takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ import numpy as np
 from drnlib.search.circuit import Circuit
 
 # Circuits whose descriptions are this close to the shortest are about as likely.
-NEAR_BITS = 10
-MAX_VOTERS = 100
+NEAR_BITS = 20
+MAX_VOTERS = 200
 N_MIXED_ROWS = 2000
 
 
@@ -39,10 +39,12 @@ def bits_per_condition(task: Task) -> float:
     """Return what it costs to write one condition down.
 
     Many orders and forms give the same theory, so it is less than naming a literal.
-    On a handful of rows, the full price would never be worth any rule.
+    On a handful of rows the full price would never be worth any rule, and on many
+    thousands it lets in conditions that only fit the noise.
     """
     n_rows, n_literals = task.B.shape
-    return 0.6 * math.log2(2 * n_literals) * min(1, n_rows / 100)
+    scale = min(1, n_rows / 100) * max(1, n_rows / 2000) ** 0.05
+    return 0.7 * math.log2(2 * n_literals) * scale
 
 
 def bits_for_errors(task: Task, errors: float) -> float:
@@ -59,21 +61,27 @@ def description_length(task: Task, found: Found) -> float:
 
 
 def fair_penalty(task: Task, errors: float) -> float:
-    """Return the errors that cost as many bits as one condition, at this many errors."""
+    """Return how many more errors would cost as many bits as one condition."""
     odds = (len(task.orders[0]) - 1) * (len(task.y) - errors) / (errors + 1)
     return min(4, bits_per_condition(task) / math.log2(max(odds, 1.5)))
 
 
+def merit(task: Task, penalty: float | None, found: Found) -> tuple[float, int]:
+    """Rank a circuit, the lowest first: by its cost, or else by its bits."""
+    if penalty is None:
+        return description_length(task, found), found.size
+    return found.errors + penalty * found.size, found.size
+
+
 def near_best(
-    ranked: Iterable[Found],
-    bits: Callable[[Found], float],
-    allows: Callable[[Circuit], bool],
+    task: Task, ranked: Iterable[Found], allows: Callable[[Circuit], bool]
 ) -> list[Found]:
     """Take from a ranking the best allowed circuit, and those close behind it."""
     rest = iter(ranked)
     best = next(found for found in rest if allows(found.circuit))
-    near = takewhile(lambda found: bits(found) <= bits(best) + NEAR_BITS, rest)
-    return list(islice(chain([best], near), MAX_VOTERS))
+    most = description_length(task, best) + NEAR_BITS
+    near = takewhile(lambda found: description_length(task, found) <= most, rest)
+    return [best, *islice(near, MAX_VOTERS - 1)]
 
 
 def by_agreement(
@@ -93,5 +101,7 @@ def by_agreement(
     votes, each = np.zeros((len(rows), len(task.orders[0])), int), np.arange(len(rows))
     for said, excess in zip(says, bits - bits.min(), strict=True):
         votes[each, said] += round(1000 * 4 ** (-excess / NEAR_BITS))
-    agreement = np.array([votes[each, said].sum() for said in says])
-    return [voters[i] for i in np.argsort(-agreement, kind="stable")]
+    agreement = np.array([votes[each, said].sum() for said in says]) / votes.sum()
+    # A row's worth of agreement must not cost more than ten bits.
+    worth = agreement * len(task.y) - bits / 10
+    return [voters[i] for i in np.argsort(-worth, kind="stable")]

@@ -8,8 +8,8 @@ Each class but the default has a *root*. A row gets the first class whose root i
 false on it, so a root's inputs are the negations of that class's rules.
 
 A graph's *size* is the number of conditions that it prints in: its inputs, less one
-for each node that prints as the body of a rule and so needs no mention. About half of
-the nodes do, so the moves reckon with `DISCOUNT` off for each.
+for each node that prints as the body of a rule and so needs no mention. The moves
+simply pay for every input, which keeps large graphs leaner than the exact price does.
 """
 
 from __future__ import annotations
@@ -23,7 +23,6 @@ MAX_NODES = 640
 MAX_INPUTS = 136
 MAX_SIZE = 1000
 MAX_GROWN = 8
-DISCOUNT = 0.5
 # A stored graph is its number of nodes, the roots, and each node's fan-in and inputs.
 STORED_LENGTH = 1 + MAX_CLASSES + MAX_NODES + 2 * MAX_SIZE
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from drnlib import Theory
 from drnlib.search.circuit import Circuit, from_rules
 from drnlib.search.parity import find_parity, solve
+from drnlib.search.planning import Plan, Settings
 from drnlib.search.rows import pack_rows
-from drnlib.search.runs import Plan, Settings, run
+from drnlib.search.runs import run
 from drnlib.theory import Class, Condition, Rule
 
 seeds = st.integers(0, 2**32 - 1)
@@ -48,7 +49,7 @@ def test_the_books_of_a_run_agree_with_its_theories(seed, max_depth):
     "text",
     [
         "class = 1 :- x0, x1.  class = 1 :- x2, not x3.  class = 1 :- x4.  class = 0.",
-        "a :- x0, x1.  a :- x2.  class = 1 :- a, x3.  class = 1 :- not a, x4.  class = 0.",
+        "a :- x0, x1. a :- x2. class = 1 :- a, x3. class = 1 :- not a, x4. class = 0.",
         "a :- x0, x1.  a :- x2, x3.  class = 1 :- a, x4.  class = 0.",
     ],
 )
