@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from harness import SOURCES
 
-PAGES = [*SOURCES, "genindex", "search"]
+PAGES = [*SOURCES, "genindex", "py-modindex", "search"]
 
 # Lists the text whose contrast with what lies behind it is under `least`, as WCAG
 # measures it. A canvas does the mixing of colours that are partly transparent.
