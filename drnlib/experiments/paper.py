@@ -81,7 +81,7 @@ def table1(*, only: Selection = None, **options: Any) -> pd.DataFrame:
     """
     studies = [
         Study(networks(protocol="published"), artificial(), seeds=following(1)),
-        Study(_baselines(), artificial()),
+        Study({"RIPPER": Ripper(positive_class=True), "CART": Cart()}, artificial()),
     ]
     return run_studies(studies, only, **options)
 
@@ -140,8 +140,8 @@ def table2(*, only: Selection = None, **options: Any) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        The columns of `table1`; ``constant``, the share of the folds on which the
-        learner predicts a single class; and the ``variant``. ``"text"`` is the table
+        The columns of `table1`; the theory's ``conditions``, which are 0 if it
+        predicts a single class; and the ``variant``. ``"text"`` is the table
         as the paper describes it. The others each examine a known difference:
         ``"minority"`` (the output's class), ``"last 4000"`` (rows), ``"minority,
         last 4000"``, ``"batch 2000"`` and ``"distinct"`` (rows of MONK).
@@ -154,26 +154,16 @@ def table2(*, only: Selection = None, **options: Any) -> pd.DataFrame:
         tasks = {name: partial(_uci_task, name, **how) for name in names}
         return Study(learners, tasks, {"variant": variant})
 
-    cart = {"CART": Cart()}
+    baselines = {"RIPPER": Ripper(), "CART": Cart()}
     studies = [
-        study("text", majority | _baselines(), datasets.NAMES),
+        study("text", majority | baselines, datasets.NAMES),
         study("minority", minority, [n for n in datasets.NAMES if n not in large]),
-        study("last 4000", majority | cart, large, last=4000),
+        study("last 4000", majority, large, last=4000),
         study("minority, last 4000", minority, large, last=4000),
         study("batch 2000", nets(positive_class=True, batch_size=2000), ["connect-4"]),
-        study("distinct", majority | _baselines(), monks, distinct=True),
+        study("distinct", majority | baselines, monks, distinct=True),
     ]
-    scoring = {"accuracy": "accuracy", "constant": is_constant}
-    return run_studies(studies, only, scoring=scoring, **options)
-
-
-def is_constant(model: Any, X: Any, y: Any) -> bool:
-    """Whether a model gives all of these rows the same class."""
-    return len(set(model.predict(X).tolist())) == 1
-
-
-def _baselines() -> dict[str, Any]:
-    return {"RIPPER": Ripper(positive_class=True), "CART": Cart()}
+    return run_studies(studies, only, scoring=["accuracy", "conditions"], **options)
 
 
 def _learning_curve(model: RuleNetworkClassifier, X: Any, y: Any) -> list[float]:
