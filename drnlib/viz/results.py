@@ -38,7 +38,7 @@ def draw_critical_distance(ranks: pd.Series, distance: float) -> style.Figure:
     ]
     top = 0.5 * len(groups) + 1
     bottom = top + (k + 1) // 2 - 0.5
-    fig, ax = style.subplots(height=1.1 + 0.3 * bottom)
+    fig, ax = style.subplots(height=1.2 + 0.3 * bottom)
     right = max(k, 1 + distance)
     for i, (name, rank) in enumerate(ranks.items()):
         # The better half is named on the left, so that no lines cross.
@@ -56,14 +56,14 @@ def draw_critical_distance(ranks: pd.Series, distance: float) -> style.Figure:
     bar = {"color": palette.BLUE, "lw": 4, "ls": "-", "marker": "o", "ms": 5}
     for i, group in enumerate(groups, start=1):
         ax.plot(group, [0.5 * i] * 2, **bar, gid="group")
-    ax.plot([1, 1 + distance], [-1.5] * 2, "|-", color=palette.INK, clip_on=False)
+    ax.plot([1, 1 + distance], [-1.5] * 2, "|-", color=palette.INK)
     ax.text(1, -1.8, f"critical distance {distance:.3f}")
     margin = 0.02 * right
-    ax.set(xlim=(1 - margin, right + margin), ylim=(bottom, 0), yticks=[])
+    ax.set(xlim=(1 - margin, right + margin), ylim=(bottom, -2.5), yticks=[])
     ax.set(xticks=range(1, k + 1, 1 + k // 12), xlabel="mean rank (1 is best)")
     ax.xaxis.tick_top()
     ax.spines[["left", "bottom"]].set_visible(False)
-    ax.spines["top"].set_visible(True)
+    ax.spines["top"].set(visible=True, position=("data", 0))
     return fig
 
 
