@@ -1,0 +1,150 @@
+"""The book's stored results are what the code gives now. If not: ``make results``."""
+
+import re
+from importlib.metadata import version
+
+import pandas as pd
+import pytest
+
+from drnlib import datasets, experiments
+from drnlib.experiments import depth, files, timing
+
+QUIET = {"n_jobs": 1, "cache": False, "progress": False}
+SCORES = ["accuracy", "conditions"]
+# drnlib's own learners count rows, which is exact on any processor. These are
+# other people's: they are compared on the pinned version only.
+LIBRARIES = {
+    "CART": "scikit-learn",
+    "boosting": "scikit-learn",
+    "RIPPER": "wittgenstein",
+}
+# Boosting adds up floats, in an order that may depend on the processor.
+TOLERANCES = {"boosting": 0.02}
+
+
+def is_pinned(library):
+    pins = (files.BOOK.parent / "requirements.txt").read_text(encoding="utf-8")
+    return re.search(rf"^{library}==(\S+)", pins, re.MULTILINE)[1] == version(library)
+
+
+def check(name, only, **arguments):
+    """Recompute the stored rows that `only` selects."""
+    stored = experiments.stored(name)
+    for column, value in only.items():
+        values = value if isinstance(value, list) else [value]
+        stored = stored[stored[column].astype(str).isin(map(str, values))]
+    fresh = getattr(experiments, name)(only=only, **arguments, **QUIET)
+    keys = [c for c in fresh if c not in SCORES and c != "p"]
+    stored, fresh = (t.astype(dict.fromkeys(keys, str)) for t in (stored, fresh))
+    both = fresh.merge(stored, "left", keys, suffixes=("", " stored"), indicator=True)
+    assert (both["_merge"] == "both").all(), f"{name}.csv lacks rows"
+    for learner, rows in both.groupby("learner"):
+        if learner in LIBRARIES and not is_pinned(LIBRARIES[learner]):
+            continue
+        for score in set(SCORES) & set(fresh):
+            expected = pytest.approx(
+                rows[f"{score} stored"].tolist(),
+                abs=TOLERANCES.get(learner, 1e-6),
+                nan_ok=True,
+            )
+            assert rows[score].tolist() == expected, f"{name}.csv is stale: {learner}"
+
+
+def sample(name, by):
+    """One stored row of each group, as a selection."""
+    rows = experiments.stored(name).groupby(by).sample(1, random_state=0)
+    return rows[list({*by, "dataset", "learner", "seed"})].to_dict("records")
+
+
+def test_grid():
+    for only in sample("grid", ["layers"]):
+        check("grid", {"dataset": only["dataset"], "learner": only["learner"]})
+    assert len(experiments.stored("grid")) == 15 * (6 * 7 + 6 * 3 * 3)
+
+
+def test_replication():
+    for only in sample("replication", ["concepts", "protocol"]):
+        check("replication", only)
+    planned = [
+        (*study.labels.values(), dataset, learner, seed)
+        for study in depth._studies()
+        for dataset in study.datasets
+        for learner in study.learners
+        for seed in study.seeds(dataset)
+    ]
+    stored = experiments.stored("replication").drop(columns="accuracy")
+    assert sorted(stored.itertuples(index=False, name=None)) == sorted(planned)
+
+
+def test_the_new_datasets_are_the_generators_next():
+    for first, last in (datasets.ARTIFICIAL_SEEDS[-1] + 1, 150), (830, 857):
+        seeds = range(first, last + 1)
+        kept = [s for s in seeds if 0.2 <= datasets.artificial(s)[1].mean() <= 0.8]
+        assert kept == [s for s in depth.NEW_SEEDS if s in seeds]
+    assert len(set(depth.NEW_SEEDS)) == 100
+
+
+def test_table2_without_downloads():
+    check("table2", {"variant": "text", "dataset": "tic-tac-toe"})
+
+
+@pytest.mark.parametrize(
+    ("variant", "dataset", "learner"),
+    [
+        ("text", "vote", ["DRNC(3)", "RIPPER", "CART"]),
+        ("minority", "car-evaluation", "DRNC(3)"),
+        ("last 4000", "mushroom", "RNC"),
+        ("minority, last 4000", "mushroom", "DRNC(3)"),
+        ("distinct", "monk-3", ["DRNC(5)", "CART"]),
+    ],
+)
+def test_table2(uci, variant, dataset, learner):
+    check("table2", {"variant": variant, "dataset": dataset, "learner": learner})
+
+
+@pytest.mark.parametrize(
+    ("variant", "learner"),
+    [
+        ("network", ["pairs of flips", "tree draft", "best class"]),
+        ("search", ["as it is", "no growing", "tree draft"]),
+        ("depth", "depth 2"),
+    ],
+)
+def test_ideas(variant, learner):
+    check("ideas", {"variant": variant, "learner": learner, "dataset": 44, "seed": 0})
+
+
+def test_benchmark_without_downloads():
+    check("benchmark", {"suite": "artificial", "dataset": 44})
+
+
+def test_benchmark_on_real_tables(uci, shared):
+    everyday, circuits = shared / "data" / "everyday", shared / "data" / "circuits"
+    check("benchmark", {"suite": "paper", "dataset": "vote", "learner": "RIPPER"})
+    learners = ["DeepRuleClassifier", "DRNC(5)", "CART", "boosting"]
+    check("benchmark", {"dataset": "heart-c", "learner": learners}, folder=everyday)
+    check("benchmark", {"dataset": "ex73", "learner": "CART"}, folder=circuits)
+    only = {"dataset": "car-evaluation", "learner": ["DeepRuleClassifier", "CART"]}
+    check("benchmark", only, all_classes=True)
+
+
+def test_speed_has_every_part():
+    """Times cannot be recomputed, but their verdicts can."""
+    stored = experiments.stored("speed")
+    assert set(stored.part) == set(timing.PARTS)
+    assert (stored.met == (stored.ratio <= stored.target)).all()
+
+
+def test_the_check_notices_a_single_changed_row(monkeypatch):
+    stale = experiments.stored("grid")
+    stale.loc[0, "accuracy"] += 1 / 1024
+    monkeypatch.setattr(experiments, "stored", lambda name: stale)
+    with pytest.raises(AssertionError, match="stale"):
+        check("grid", stale.loc[0, ["dataset", "learner"]].to_dict())
+
+
+@pytest.mark.parametrize("name", ["table1", "table2"])
+def test_the_quoted_tables_are_the_papers(shared, name):
+    source = pd.read_csv(shared / "reference" / f"{name}.csv", index_col=0)
+    quoted = experiments.pivot(experiments.quoted(name))
+    assert quoted.to_numpy().tolist() == source[list(quoted)].to_numpy().tolist()
