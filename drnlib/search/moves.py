@@ -62,7 +62,7 @@ def accept(s: State, errors: int, added_size: float) -> bool:
 def usable(s: State, node: int, room: int) -> bool:
     """Say whether a node may become an input: no cycle, and at most `room` high."""
     barred = s.above[node] or s.is_root[node] or s.height[node] > room
-    return s.share > 0 and not barred
+    return (s.share > 0 or s.rent[node] > 0) and not barred
 
 
 @compiled

@@ -44,7 +44,7 @@ class Moves(NamedTuple):
     split_grows: float = 0.4  # of the splits, which add a grown rule
     copy: float = 0.25  # of the grown rules, which start as a copy of a node
     replace: float = 1.0  # 0: a swap drops or adds an input, never both
-    share: float = 1.0  # 0: no node is a candidate, so none gets a second user
+    share: float = 1.0  # 0: no node gets a second user
 
 
 def per_node(dtype: str) -> tuple[str, int]:
