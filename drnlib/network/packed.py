@@ -15,6 +15,8 @@ from drnlib.network.model import RuleNetwork
 
 Packed: TypeAlias = NDArray[np.uint8]
 
+SMALL_PRODUCT = 400_000  # bytes
+
 
 def pack(rows: Bits) -> Packed:
     """Pack a vector, or a matrix of rows by nodes."""
@@ -27,7 +29,10 @@ def unpack(packed: Packed, n_rows: int) -> Bits:
 
 
 def nor_step(A: Packed, W: Bits) -> Packed:
-    """Compute ``~A @ W``, visiting only the weights that are set."""
+    """Compute ``~A @ W``: at once if it is small, else one set weight at a time."""
+    if A.size * W.shape[1] <= SMALL_PRODUCT:
+        masks = (W * np.uint8(0xFF)).reshape(W.shape + (1,) * (A.ndim - 1))
+        return np.bitwise_or.reduce(~A[:, None] & masks, axis=0)
     result = np.zeros((W.shape[1], *A.shape[1:]), dtype=np.uint8)
     negated, nodes = list(~A), list(result)
     sources, targets = W.nonzero()

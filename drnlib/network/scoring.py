@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -90,8 +91,8 @@ def fast_gains(
     if objective is not None:
         return objective_gains(network, B, y, owner, objective)
     blocks = [slice(i, i + BLOCK_ROWS) for i in range(0, len(y), BLOCK_ROWS)]
-    gains = [accuracy_gains(network, B[rows], y[rows], owner) for rows in blocks]
-    return np.sum(gains, axis=0, dtype=float)
+    gains = (accuracy_gains(network, B[rows], y[rows], owner) for rows in blocks)
+    return sum(gains, np.zeros(1))
 
 
 def critical_rows(network: RuleNetwork, B: ArrayLike) -> list[Bits]:
@@ -108,58 +109,63 @@ def critical_rows(network: RuleNetwork, B: ArrayLike) -> list[Bits]:
     array([[False, False],
            [ True, False]])
     """
-    return find_critical(network, network.activations(B))
+    critical = find_critical(network, np.hstack(network.activations(B)[1:]))
+    return [critical[:, layer] for layer in layers_of(network)]
 
 
-def find_critical(network: RuleNetwork, A: list[Bits]) -> list[Bits]:
-    """Send up through the network one copy of the rows for each inverted node."""
-    n_rows, nodes = len(A[0]), pack(np.hstack(A[1:]))
-    n_nodes = len(nodes)
-    copies = np.repeat(nodes[: network.sizes[1], None], n_nodes, axis=1)
-    layers, start = [], 0
-    for i, size in enumerate(network.sizes[1:]):
+def layers_of(network: RuleNetwork) -> list[slice]:
+    """Say where each layer lies when all nodes stand side by side."""
+    ends = accumulate((W.shape[1] for W in network.weights), initial=0)
+    return [slice(start, end) for start, end in pairwise(ends)]
+
+
+def find_critical(network: RuleNetwork, A: Bits) -> Bits:
+    """Send up through the network one copy of the rows for each inverted node.
+
+    `A` and the result have a column for every node, the output last.
+    """
+    nodes, layers = pack(A), layers_of(network)
+    copies = nodes[layers[0], None].repeat(len(nodes), axis=1)
+    for i, layer in enumerate(layers):
         if i > 0:
             copies = nor_step(copies, network.weights[i])
-        layer = np.arange(size)
-        copies[layer, start + layer] ^= 0xFF
-        layers.append(slice(start, start + size))
-        start += size
-    changed = unpack(copies[0] ^ nodes[-1], n_rows)
-    return [changed[:, layer] for layer in layers]
+        # Copy k inverts node k: that is the diagonal of this layer's own copies.
+        np.einsum("kkb->kb", copies[:, layer])[:] ^= 0xFF
+    return unpack(copies[0] ^ nodes[-1], len(A))
 
 
-def count_deciding(
-    network: RuleNetwork, B: Bits
-) -> tuple[list[Bits], list[Floats], list[Floats], Bits]:
+def count_deciding(network: RuleNetwork, B: Bits) -> tuple[list[Floats], Floats, Bits]:
     """Run the network, and count each node's *deciding* inputs on each row.
 
     A false input decides an AND and a true one an OR; both are ``~A``. The products
-    are in float32, since NumPy's Boolean ones are slow. Returns the activations,
-    the deciding inputs, their counts and the prediction.
+    are in float32, since NumPy's Boolean ones are slow. Returns each layer's deciding
+    inputs, the counts of all nodes side by side, and the prediction.
     """
-    A, deciding, counts = [B if network.first_layer == "and" else ~B], [], []
+    inputs, deciding, counts = ~B if network.first_layer == "and" else B, [], []
     for W in network.weights:
-        deciding.append((~A[-1]).astype(np.float32))
-        counts.append(deciding[-1] @ W.astype(np.float32))
-        A.append(counts[-1] > 0)
-    return A, deciding, counts, A[-1][:, 0] ^ (network.kinds[-1] == "and")
+        deciding.append(inputs.astype(np.float32))
+        counts.append(deciding[-1].dot(W.astype(np.float32)))
+        inputs = np.logical_not(counts[-1])
+    predicted = inputs[:, 0] ^ (network.kinds[-1] == "or")
+    return deciding, np.concatenate(counts, axis=1), predicted
 
 
 def accuracy_gains(
     network: RuleNetwork, B: Bits, y: Bits, owner: np.ndarray | None
 ) -> Floats:
     """Sum, for each flip, the worth of the critical rows where it changes its node."""
-    A, deciding, counts, predicted = count_deciding(network, B)
+    deciding, counts, predicted = count_deciding(network, B)
     worth_of_row = np.where(predicted == y, np.float32(-1), np.float32(1))[:, None]
+    worth = worth_of_row * find_critical(network, counts > 0)
+    # A new input changes a node that had no deciding input, where it decides.
+    # A dropped input changes a node where it was the only one that decided.
+    if_added, if_dropped = worth * (counts == 0), worth * (counts == 1)
     gains = []
-    for i, critical in enumerate(find_critical(network, A)):
-        W, worth = network.weights[i], worth_of_row * critical
-        # A new input changes a node that had no deciding input, where it decides.
-        add = deciding[i].T @ (worth * (counts[i] == 0))
-        # A dropped input changes a node where it was the only one that decided.
-        drop = deciding[i].T @ (worth * (counts[i] == 1))
+    for i, layer in enumerate(layers_of(network)):
+        W, inputs = network.weights[i], deciding[i].T
+        add, drop = inputs @ if_added[:, layer], inputs @ if_dropped[:, layer]
         if i == 0 and owner is not None:
-            add += swap_gains(W, owner, deciding[0], counts[0], worth)
+            add += swap_gains(W, owner, deciding[0], counts, worth)
         gains.append(np.where(W, drop, add))
     return in_flip_order(gains)
 
@@ -189,7 +195,8 @@ def objective_gains(
     objective: Objective,
 ) -> Floats:
     """Work out the predictions after each flip, and score each distinct set once."""
-    A, deciding, counts, predicted = count_deciding(network, B)
+    deciding, counts, predicted = count_deciding(network, B)
+    all_critical = find_critical(network, counts > 0)
     before = objective(y, predicted)
 
     @lru_cache(maxsize=4096)
@@ -198,9 +205,10 @@ def objective_gains(
         return objective(y, predicted ^ rows) - before
 
     gains = [np.zeros(W.shape) for W in network.weights]
-    for i, critical in enumerate(find_critical(network, A)):
+    for i, layer in enumerate(layers_of(network)):
+        critical = all_critical[:, layer]
         for node in np.flatnonzero(critical.any(axis=0)):
-            inputs, count = network.weights[i][:, node], counts[i][:, [node]]
+            inputs, count = network.weights[i][:, node], counts[:, [layer.start + node]]
             after = count + np.where(inputs, -deciding[i], deciding[i])
             if i == 0 and owner is not None:
                 for old in np.flatnonzero(inputs):

@@ -72,13 +72,19 @@ def climb(
     """
     score = checks.choose(SCORERS, scorer, "scorer")
     owner = attribute_of_literals(network, attributes)
-    flips = []
+    B, y = checks.as_examples(B, y, network.sizes[0])
+    # With no row left to put right, no flip can raise accuracy.
+    wrong = np.count_nonzero(predict_packed(network, pack(B), len(y)) != y)
+    left, flips = wrong if objective is None else np.inf, []
     for _ in islice(count(), max_flips):
-        gains = score(network, B, y, attributes, objective)
-        raises = gains > 0
-        if not raises.any():
+        if left == 0:
             break
-        best = int(np.where(raises, gains, 0).argmax())  # the first, on a tie
+        gains = score(network, B, y, attributes, objective)
+        gains = np.fmax(gains, 0)  # an undefined gain is none
+        best = int(gains.argmax())  # the first, on a tie
+        if gains[best] == 0:
+            break
+        left -= gains[best]
         flips.append(nth_flip(network, best, owner))
         network.apply(flips[-1])
     return flips
@@ -179,8 +185,6 @@ def train(
         for batch in batches:
             if optimizer is not None:
                 flips = optimize(optimizer, network, rows[batch], labels[batch], rng)
-            elif objective is None and (predicted[batch] == labels[batch]).all():
-                flips = ()  # no flip can raise an accuracy of 1
             else:
                 flips = tuple(greedy(rows[batch], labels[batch]))
             if flips:

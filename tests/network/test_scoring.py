@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drnlib.network import critical_rows, fast_gains, reference_gains, scoring
+from drnlib.network import critical_rows, fast_gains, packed, reference_gains, scoring
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -22,6 +22,7 @@ def test_fast_gains_are_the_reference_gains(random_problem, seed, swap, own):
 
 def test_gains_add_up_over_blocks_of_rows(random_problem, monkeypatch):
     monkeypatch.setattr(scoring, "BLOCK_ROWS", 7)
+    monkeypatch.setattr(packed, "SMALL_PRODUCT", 20)
     for seed in range(10):
         problem = random_problem(seed)
         assert fast_gains(*problem).tolist() == reference_gains(*problem).tolist()
