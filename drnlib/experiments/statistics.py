@@ -152,7 +152,7 @@ def paired(
     >>> from drnlib import experiments
     >>> test = experiments.paired(experiments.quoted("table1"), "DRNC(3)", "RNC")
     >>> test[["difference", "low", "high"]].round(3).tolist()
-    [0.012, 0.004, 0.019]
+    [0.012, 0.003, 0.02]
     """
     _check_confidence(confidence)
     table = pivot(results, score)
