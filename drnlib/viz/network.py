@@ -19,6 +19,7 @@ from drnlib.viz.palette import AND, AND_MARKER, FAINT, GREY, INK, OR, OR_MARKER,
 
 MAX_NODES, MAX_EDGES = 1_000, 20_000
 LOOKS = {"literal": (INK, "D"), "and": (AND, AND_MARKER), "or": (OR, OR_MARKER)}
+FLIPS = {True: ("added", "-"), False: ("dropped", ":")}
 # Up to this width a layer keeps the order of its matrix, so that they can be compared.
 NARROW = 12
 ALL_LITERALS = 32
@@ -108,9 +109,12 @@ def draw_network(
         text.set_color(INK if busy[0][j] else GREY)
     ax.set_xticks(columns, ["literals", *map(str.upper, network.kinds)])
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
+    if any(labels[1:]):
+        ax.tick_params(axis="x", pad=12)  # room for the top nodes' names
     ax.spines[:].set_visible(False)
     any_idle = any(not b[nodes].all() for b, nodes in zip(busy, order, strict=True))
-    draw_key(fig, values is not None, any_idle, bool(marked))
+    flipped = {bool(network.weights[i][j, k]) for i, j, k in marked}
+    draw_key(fig, values is not None, any_idle, flipped)
     return fig
 
 
@@ -180,13 +184,13 @@ def draw_edges(
         weak = ~values[i][edges[:, 0]] if values else np.zeros(len(edges), dtype=bool)
         for chosen, colour, linewidth in (
             (~live, to_rgba(FAINT), 0.7),
-            (live & weak, to_rgba(LOOKS[kind][0], 0.4), 0.6),
+            (live & weak, to_rgba(LOOKS[kind][0], 0.55), 0.6),
             (live & ~weak, to_rgba(LOOKS[kind][0], 0.9), width),
         ):
             lines = [(places[i][j], places[i + 1][k]) for j, k in edges[chosen]]
             ax.add_collection(LineCollection(lines, color=colour, linewidth=linewidth))
     for i, j, k in marked:
-        dashes = "-" if network.weights[i][j, k] else ":"
+        _, dashes = FLIPS[bool(network.weights[i][j, k])]
         ax.plot(
             *np.transpose([places[i][j], places[i + 1][k]]),
             color=INK,
@@ -207,11 +211,11 @@ def draw_node(
     """Draw a node, with its value inside if it has one and there is room."""
     colour, marker = LOOKS[kind]
     edge = colour if busy else to_rgba(GREY, 0.5)
-    face = (colour if busy else FAINT) if filled else PAPER
+    face = (colour if busy else GREY) if filled else PAPER
     look: dict[str, Any] = {"mec": edge, "mfc": face, "mew": min(1.5, size / 7)}
     ax.add_line(Line2D([at[0]], [at[1]], marker=marker, ms=size, zorder=3, **look))
     if value != VARIES and kind != "literal" and size >= 8:
-        ink = (PAPER if filled else INK) if busy else GREY
+        ink = PAPER if filled else INK if busy else GREY
         font: dict[str, Any] = {"size": min(10, 0.85 * size), "color": ink}
         ax.text(at[0], at[1], str(value), ha="center", va="center_baseline", **font)
 
@@ -230,8 +234,10 @@ def label(ax: Axes, text: str, at: np.ndarray, size: float) -> None:
     )
 
 
-def draw_key(fig: style.Figure, has_row: bool, has_idle: bool, has_flips: bool) -> None:
-    """Explain the marks that the picture uses."""
+def draw_key(
+    fig: style.Figure, has_row: bool, has_idle: bool, flipped: set[bool]
+) -> None:
+    """Explain the picture's marks. `flipped` has the marked weights' values."""
 
     def mark(text: str, marker: str, edge: Any, face: str = PAPER) -> Line2D:
         return Line2D(
@@ -243,8 +249,9 @@ def draw_key(fig: style.Figure, has_row: bool, has_idle: bool, has_flips: bool) 
         marks.append(mark("filled: true", OR_MARKER, INK, INK))
     if has_idle:
         marks.append(mark("idle", OR_MARKER, to_rgba(GREY, 0.5)))
-    if has_flips:
-        marks.append(Line2D([], [], color=INK, lw=2.6, label="flipped"))
+    for value, (text, dashes) in FLIPS.items():
+        if value in flipped:
+            marks.append(Line2D([], [], color=INK, lw=2.6, ls=dashes, label=text))
     fig.legend(
         handles=marks,
         loc="outside lower center",

@@ -75,7 +75,8 @@ def draw_differences(
     Parameters
     ----------
     tests : dict of dicts
-        ``tests[series][row]`` is a result of `experiments.paired`.
+        ``tests[series][row]`` is a result of `experiments.paired`. Several series get
+        a legend.
     label : str
         What the differences are of.
 
@@ -99,7 +100,9 @@ def draw_differences(
     ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"{style.plain(label)} (points)")
     ax.grid(False)
     ax.grid(axis="x", color=palette.FAINT, linewidth=0.6)
-    fig.legend(loc="outside upper center", ncols=len(tests), frameon=False)
+    if len(tests) > 1:
+        style.band_rows(ax, len(rows))
+        fig.legend(loc="outside upper center", ncols=len(tests), frameon=False)
     return fig
 
 
@@ -117,7 +120,7 @@ def draw_grid(table: pd.DataFrame, limits: tuple[float, float]) -> style.Figure:
     values = table.to_numpy()
     # Shades stay light enough for one colour of text.
     ax.imshow(
-        np.interp(values, limits, (0, 0.6)), "Blues", vmin=0, vmax=1, aspect="auto"
+        np.interp(values, limits, (0, 0.5)), "Blues", vmin=0, vmax=1, aspect="auto"
     )
     for (row, column), value in np.ndenumerate(values):
         weight = "bold" if value == np.nanmax(values) else "normal"

@@ -1,9 +1,14 @@
 """The look that all figures share, without touching matplotlib's global settings."""
 
+import base64
+import html
+import re
+import sys
 from io import BytesIO
 from typing import Any
 
 import matplotlib.figure
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from drnlib.viz.palette import COLOURS, FAINT, GREY, LINES, MARKERS, PAPER
@@ -27,7 +32,35 @@ class Figure(matplotlib.figure.Figure):
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         width = round(self.get_figwidth() * _PIXELS_PER_INCH)
-        return {"image/png": self.png()}, {"image/png": {"width": width}}
+        png = self.png()
+        data: dict[str, Any] = {"image/png": png}
+        options = _cell_metadata().get("mystnb", {})
+        if caption := options.get("figure", {}).get("caption"):
+            alt = options.get("image", {}).get("alt", "")
+            data["text/html"] = _captioned(png, width, caption, alt)
+        return data, {"image/png": {"width": width}}
+
+
+def _cell_metadata() -> dict[str, Any]:
+    """Return the running cell's metadata, which holds a chapter's captions.
+
+    JupyterLab sends it with the code, but shows no caption. The book's build does not
+    send it, and adds the caption itself.
+    """
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    request = getattr(shell, "parent_header", None) or {}
+    return request.get("metadata") or {}
+
+
+def _captioned(png: bytes, width: int, caption: str, alt: str) -> str:
+    """Return a picture and its caption as HTML. The notebook typesets any formula."""
+    text = re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(caption))
+    source = f"data:image/png;base64,{base64.b64encode(png).decode('ascii')}"
+    return (
+        f'<figure style="margin: 0; max-width: {width}px">'
+        f'<img src="{source}" width="{width}" alt="{html.escape(alt)}">'
+        f"<figcaption><i>{text}</i></figcaption></figure>"
+    )
 
 
 def figure(height: float = 3.2, width: float = WIDTH) -> Figure:
@@ -64,6 +97,13 @@ def subplots(
         ax.grid(axis="y", color=FAINT, linewidth=0.6)
         ax.set_axisbelow(True)
     return fig, axes
+
+
+def band_rows(ax: Axes, n_rows: int) -> None:
+    """Shade every other row of a dot chart, to show which marks share a label."""
+    ax.grid(False, axis="y")
+    for row in range(0, n_rows, 2):
+        ax.axhspan(row - 0.5, row + 0.5, color=FAINT, alpha=0.35, lw=0, zorder=0)
 
 
 def series(index: int) -> dict[str, Any]:

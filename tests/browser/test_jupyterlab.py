@@ -40,6 +40,8 @@ def test_a_chapter_runs_and_its_widgets_answer(lab, chapter):
     assert failures(cells) == []
     assert all(cell["execution_count"] for cell in cells)
     outputs = [output.get("data", {}) for cell in cells for output in cell["outputs"]]
+    captioned = ["figure" in cell["metadata"].get("mystnb", {}) for cell in cells]
+    expect(lab.page.locator(".jp-OutputArea figcaption")).to_have_count(sum(captioned))
     n_widgets = sum("<drnlib widget" in str(data.get("text/plain")) for data in outputs)
     widgets = lab.page.locator(".drn")
     expect(widgets).to_have_count(n_widgets)

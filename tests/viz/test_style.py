@@ -1,5 +1,7 @@
 """Figures show once, leave matplotlib as it was, and print text as it stands."""
 
+from types import SimpleNamespace
+
 import matplotlib
 import pytest
 from hypothesis import given
@@ -19,6 +21,15 @@ def test_a_figure_shows_itself_without_pyplot():
     assert metadata["image/png"]["width"] == 616
     assert pyplot.get_fignums() == open_figures
     assert dict(matplotlib.rcParams.copy()) == settings
+
+
+def test_a_figure_carries_the_caption_that_its_cell_sends(monkeypatch):
+    options = {"figure": {"caption": "Where `a < b`."}, "image": {"alt": 'A "line"'}}
+    shell = SimpleNamespace(parent_header={"metadata": {"mystnb": options}})
+    monkeypatch.setattr("IPython.get_ipython", lambda: shell)
+    data, _ = style.figure(height=1)._repr_mimebundle_()
+    assert "<figcaption><i>Where <code>a &lt; b</code>.</i>" in data["text/html"]
+    assert 'alt="A &quot;line&quot;"' in data["text/html"]
 
 
 def test_series_differ_in_more_than_colour():
