@@ -84,7 +84,7 @@ def test_every_step_is_measured_and_written_out(dataset, protocol, first):
         assert [c == "0" for c in "".join(step["idle"])] == list(np.concatenate(busy))
         if len(step["changes"]) == 1 and "best weights" not in step["text"]:
             [(i, j, k)] = step["changes"]
-            assert ("gains" if network.weights[i][j, k] else "drops") in step["text"]
+            assert ("adds" if network.weights[i][j, k] else "drops") in step["text"]
 
 
 def test_only_the_steps_asked_for_and_the_last_have_a_theory():

@@ -91,7 +91,7 @@ def in_words(flip: Flip, network: RuleNetwork, literals: list[str]) -> str:
     if not network.weights[layer][source, target]:
         return f"{node} drops {what}"
     old = " and ".join(f"“{literals[j]}”" for j in drops)
-    return f"{node} gains {what}" + (f" in place of {old}" if drops else "")
+    return f"{node} adds {what}" + (f" in place of {old}" if drops else "")
 
 
 def steps(run: Run, literals: list[str]) -> Iterator[tuple[RuleNetwork, Result]]:

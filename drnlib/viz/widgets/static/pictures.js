@@ -15,10 +15,15 @@ const SERIES_SHAPES = ["circle", "square", "triangle", "diamond"];
 
 const key = (sample, label) =>
   html("span", {}, svg("svg", { width: 22, height: 12, "aria-hidden": "true" }, sample), label);
-const nodeKey = (kind, label, level = 1) =>
+const nodeKey = (kind, label) =>
+  key(marker(SHAPES[kind], 14, 6, 4.5, { class: `drn-node drn-${kind}` }), label);
+// What a filling means. It is in ink, so as not to be taken for the key of AND or OR.
+const fillKey = (label, level) =>
+  key(marker("circle", 14, 6, 4.5, { class: "drn-node drn-literal", "fill-opacity": level }), label);
+const idleKey = () =>
   key(
-    marker(SHAPES[kind], 14, 6, 4.5, { class: `drn-node drn-${kind}`, "fill-opacity": level }),
-    label,
+    marker("circle", 14, 6, 4.5, { class: "drn-node drn-literal drn-faded" }),
+    "faded: idle, with no effect on the output",
   );
 const lineKey = (style, label) => key(svg("path", { d: "M0 6h20", class: style }), label);
 const legend = (...keys) => div("drn-legend", ...keys);

@@ -65,7 +65,7 @@ function trainingView(stage, app) {
     network.node,
     legend(
       kindKeys(),
-      nodeKey("and", "idle: no effect on the output", 0.25),
+      idleKey(),
       lineKey("drn-added", "added"),
       lineKey("drn-dropped", "dropped"),
     ),
@@ -153,7 +153,7 @@ function raceView(stage) {
       "drn-columns",
       lanes.map((lane) => lane.node),
     ),
-    legend(kindKeys(), nodeKey("and", "idle: no effect on the output", 0.25)),
+    legend(kindKeys(), idleKey()),
   );
   return {
     changed: batches.pause,

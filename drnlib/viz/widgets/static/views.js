@@ -36,9 +36,9 @@ function initialisationView(stage) {
     network.node,
     legend(
       kindKeys(),
-      nodeKey("and", "never true", 0),
-      nodeKey("and", "on half the rows", 0.5),
-      nodeKey("and", "always"),
+      fillKey("never true", 0),
+      fillKey("on half the rows", 0.5),
+      fillKey("always", 1),
     ),
     panel("How often each node is true", chart.node).node,
   );

@@ -98,7 +98,7 @@ function wiringView(stage, app, nor) {
   const [network, byNode, rules] = [
     picture(),
     textPanel("Rules, node by node"),
-    textPanel("Rules, tidied"),
+    textPanel("Rules, simplified"),
   ];
   const truthTable = panel("Output on every row", table);
   stage.append(
@@ -106,8 +106,8 @@ function wiringView(stage, app, nor) {
     network.node,
     legend(
       kindKeys(),
-      nodeKey("and", "filled: true"),
-      nodeKey("and", "empty: false", 0),
+      fillKey("filled: true", 1),
+      fillKey("empty: false", 0),
       lineKey("drn-wire drn-true", "carries true"),
     ),
     matrices,
