@@ -68,6 +68,7 @@ def test_a_page_is_sound_on_a_phone_in_both_themes(reader, site, name):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator("article .math:not(:has(mjx-container))").count() == 0
     assert page.locator("[data-mjx-error]").count() == 0
+    assert page.locator(".output.stderr").count() == 0
     assert page.locator(".drn").count() == page.content().count("\nembed(")
     assert not any("pyodide" in url for url in reader.requests)
     assert reader.outside == []

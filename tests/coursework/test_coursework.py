@@ -42,7 +42,7 @@ def run(n, *changes):
 def test_the_solutions_earn_the_marks_that_the_rubric_gives(n):
     table = run(n)["sheet"].table()
     page = SCRIPT["COURSEWORK"][n].read_text(encoding="utf-8")
-    rubric = [int(m) for m in re.findall(r"^\| \w+ [\w ]+ \| (\d+) \|", page, re.M)]
+    rubric = [int(m) for m in re.findall(r"^\| [^|]+ \| (\d+) \|", page, re.M)]
     assert table.marks.to_dict() == table["out of"].to_dict()
     assert table.marks["total"] == rubric[0]
     assert sum(rubric) == 100
