@@ -39,7 +39,9 @@ class DeepRuleClassifier(TheoryClassifier):
         A hard limit on ``theory_.n_conditions``. The search itself stops at 1,000.
     penalty : "auto" or float
         The training errors that one more condition must save. ``"auto"`` takes the
-        theory that describes the labels in the fewest bits.
+        theory that describes the labels in the fewest bits. On a noisy table of up
+        to 2,000 rows it may then refine that theory, on made-up rows that a smooth
+        model labels. The result is longer and, as a rule, more accurate.
     effort : float
         Scales the number of moves that are tried, and so the time.
     max_time : float, optional

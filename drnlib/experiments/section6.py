@@ -33,7 +33,9 @@ def ideas(*, only: Selection = None, **options: Any) -> pd.DataFrame:
         ``DeepRuleClassifier(effort=0.1)`` with one taken out or a draft put in, on
         Table 1's datasets with two seeds. ``"depth"`` is the search with its
         defaults at ``max_depth`` 2, 4 and unlimited: on those, on the paper's real
-        tables, and on ten flat rule sets.
+        tables, and on ten flat rule sets. ``"teacher"`` and ``"ladder"`` are the
+        search with and without that part: on ten tables of `added_evidence`, and on
+        connect-4.
     """
     return run_studies(_studies(), only, scoring=["accuracy", "conditions"], **options)
 
@@ -50,6 +52,13 @@ def climb_in_pairs(
         network.apply(flips[first])
         if not climb(network, B, y):
             network.apply(flips[first])
+
+
+def added_evidence(seed: int) -> tuple[pd.DataFrame, pd.Series]:
+    """400 rows whose class is the sign of a weighted sum of eight numbers and noise."""
+    rng = np.random.RandomState(seed)
+    X = pd.DataFrame(rng.normal(size=(400, 8)).round(2)).add_prefix("x")
+    return X, X @ rng.uniform(0.2, 1, 8) + rng.normal(size=400) > 0
 
 
 def _studies() -> Iterator[Study]:
@@ -82,3 +91,8 @@ def _studies() -> Iterator[Study]:
     for name in ("artificial", "paper", "flat"):
         tasks = flat if name == "flat" else suite(name)
         yield Study(depths, tasks, {"variant": "depth", "suite": name})
+    sums = {f"sum-{i}": partial(added_evidence, i) for i in range(10)}
+    game = {"connect-4": suite("paper")["connect-4"]}
+    for part, name, tables in ("teacher", "sums", sums), ("ladder", "paper", game):
+        pair = {"as it is": drnlib.DeepRuleClassifier(), f"no {part}": Without(part)}
+        yield Study(pair, tables, {"variant": part, "suite": name})

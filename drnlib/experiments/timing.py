@@ -200,7 +200,7 @@ def _suite() -> Iterator[Figure]:
     times = np.array([_race(*_half(*load())) for load in tasks])
     # The median ratio of an even number of tables lies between two of them.
     middle = np.argsort(times[:, 0] / times[:, 1])[len(tasks) // 2]
-    what = "the search on the paper suite without connect-4, table of the median ratio"
+    what = "the search on the UCI tables but connect-4, the one of median ratio"
     yield Figure(what, "s", times[middle, 0], WITTGENSTEIN, times[middle, 1], 5)
 
 

@@ -67,7 +67,7 @@ class Run:
     def __repr__(self) -> str:
         n_flips = sum(len(batch.flips) for batch in self.batches) + len(self.last_climb)
         return (
-            f"<Run: {len(self.batches)} batches, {n_flips} flips, accuracy "
+            f"<Run: batches {len(self.batches)}, flips {n_flips}, accuracy "
             f"{self.initial_accuracy:.3f} to {self.final_accuracy:.3f}>"
         )
 

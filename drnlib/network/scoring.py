@@ -69,7 +69,7 @@ def fast_gains(
     B, y : Boolean arrays
         The rows, and the output that each should get.
     attributes : list of int, or Literals, optional
-        Score the literal-swapping flips of ``network.flips(attributes)``.
+        Score ``network.flips(attributes)``, where a new literal drops its rivals.
     objective : function of ``(y_true, y_pred)``, optional
         What to raise, in place of the number of correct rows.
 

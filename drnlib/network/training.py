@@ -160,7 +160,7 @@ def train(
     --------
     >>> network = RuleNetwork([[[1], [0]]])
     >>> train(network, [[1, 1], [1, 0], [0, 1]], [1, 0, 0], seed=0)
-    <Run: 1 batches, 1 flips, accuracy 0.667 to 1.000>
+    <Run: batches 1, flips 1, accuracy 0.667 to 1.000>
     """
     rows, labels = checks.as_examples(B, y, network.sizes[0])
     check_settings(n_epochs, batch_size, max_flips, objective, optimizer)

@@ -53,6 +53,21 @@ class Circuit(NamedTuple):
             heights[signal] = 1 + max((heights.get(c >> 1, 0) for c in node), default=0)
         return max(heights.values())
 
+    def repeats(self) -> int:
+        """Count the inputs beyond one for each literal and way that it can push."""
+        pushes: list[set[int]] = [set() for _ in self.nodes]
+        for root in self.roots:
+            pushes[root].add(0)
+        seen = set()
+        for node in reversed(range(len(self.nodes))):
+            for signal, negated in (divmod(code, 2) for code in self.nodes[node]):
+                ways = {way ^ negated for way in pushes[node]}
+                if signal < self.n_literals:
+                    seen |= {(signal, way) for way in ways}
+                else:
+                    pushes[signal - self.n_literals] |= ways
+        return sum(map(len, self.nodes)) - len(seen)
+
     def fits(self) -> bool:
         """Say whether a run's state has room for this graph."""
         lengths = [len(node) for node in self.nodes]
@@ -129,13 +144,20 @@ def from_rules(
     codes: dict[Item, int] = {c: 2 * i for i, c in enumerate(conditions)}
     codes |= {~item: code ^ NEGATED for item, code in codes.items()}
 
-    def wire(item: Item) -> int:
-        if item not in codes:
-            head = ~item if item.negated else item
+    def wire(wanted: Item) -> int:
+        waiting = [wanted]  # a stack of its own, since drafts can be nested very deep
+        while wanted not in codes:
+            head = ~waiting[-1] if waiting[-1].negated else waiting[-1]
             bodies = [rule.body for rule in rules if rule.head == head]
-            code = builder.any_of([builder.all_of([*map(wire, b)]) for b in bodies])
-            codes[head], codes[~head] = code, code ^ NEGATED
-        return codes[item]
+            unwired = [item for body in bodies for item in body if item not in codes]
+            if unwired:
+                waiting.append(unwired[0])
+                continue
+            ands = [builder.all_of([codes[item] for item in body]) for body in bodies]
+            codes[head] = builder.any_of(ands)
+            codes[~head] = codes[head] ^ NEGATED
+            waiting.pop()
+        return codes[wanted]
 
     ranks = {Class(labels[k]): rank for rank, k in enumerate(classes)}
     earlier: list[tuple[int, int]] = []

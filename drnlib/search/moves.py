@@ -78,7 +78,7 @@ def release(s: State, node: int, slot: int) -> float:
     s.lost_uses[top] = 1
     for other in range(top, -1, -1):
         if s.lost_uses[other] == s.uses[other] > 0:
-            s.rent[other] = s.fan_in[other]
+            s.rent[other] = s.fan_in[other] - s.discount
             freed += s.rent[other]
             for j in range(s.fan_in[other]):
                 child = node_of(s, s.inputs[other, j])
@@ -171,7 +171,8 @@ def swap(s: State, b: Board, node: int) -> bool:
         return False
     freed = release(s, node, slot)
     errors = open_conjunction(s, b, node, slot)
-    saved = 2 if drops and s.fan_in[node] == 2 else 1  # a node of one input goes too
+    # A node that is left with one input goes too.
+    saved = 2 - s.discount if drops and s.fan_in[node] == 2 else 1.0
     if s.replace or not drops:
         code = draw_input(s, b, s.max_depth - s.level[node], -s.price * saved)
     else:
@@ -293,7 +294,7 @@ def grow(s: State, b: Board, node: int) -> bool:
     if s.total[BAD] == 0:
         return False
     length, removed = grow_rule(s, b, room)
-    added = length + 1 - freed
+    added = length + 1 - s.discount - freed
     if length == 0 or not accept(s, errors - removed, added):
         return False
     if drops:
@@ -325,9 +326,9 @@ def split(s: State, b: Board, node: int) -> bool:
         return False
     room = s.max_depth - s.level[node] - 1
     n_chosen, height = choose_inputs(s, node)
-    added = 2 + (n_chosen > 1)
+    added = 1 + (1 - s.discount) * (1 + (n_chosen > 1))
     if s.is_root[node] and n_chosen == s.fan_in[node]:
-        added -= 1
+        added -= 1 - s.discount
     if height > room or s.size + added > s.max_size:
         return False
     release(s, node, NONE)
@@ -336,7 +337,8 @@ def split(s: State, b: Board, node: int) -> bool:
         return False
     if room > 0 and uniform(s) < s.split_grows:
         length, removed = grow_rule(s, b, room - 1)
-        if length == 0 or not accept(s, s.errors - removed, added + length):
+        added += length - s.discount
+        if length == 0 or not accept(s, s.errors - removed, added):
             return False
         code = add_grown(s, length)
         s.errors -= removed
@@ -372,7 +374,7 @@ def factor(s: State, node: int) -> bool:
     if n_common == 0 or rest == 0 or other_rest == 0:
         return False
     new_nodes = 2 - (rest == 1) - (other_rest == 1) - (s.fan_in[node] == 2)
-    if not accept(s, s.errors, new_nodes - n_common):
+    if not accept(s, s.errors, new_nodes * (1 - s.discount) - n_common):
         return False
     common, neither = new_node(s), new_node(s)
     for slot in range(s.fan_in[one] - 1, -1, -1):

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,22 +15,13 @@ from tqdm.auto import tqdm
 from drnlib.search.annealing import anneal
 from drnlib.search.circuit import Circuit
 from drnlib.search.parity import find_parity
-from drnlib.search.planning import N_ROUNDS, N_RUNS, Plan, Settings, plan_round
+from drnlib.search.planning import N_RUNS, Plan, Planner, Settings
 from drnlib.search.rows import Rows, pack_rows
-from drnlib.search.selection import (
-    Found,
-    Task,
-    by_agreement,
-    merit,
-    near_best,
-)
-from drnlib.search.state import (
-    NEVER,
-    STATE,
-    UNIT,
-    new_board,
-    new_front,
-)
+from drnlib.search.selection import Found, Task, by_agreement, merit, near_best
+from drnlib.search.state import NEVER, STATE, UNIT, new_board, new_front
+from drnlib.search.teacher import make_lesson
+
+BAR = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 
 
 def run(rows: Rows, settings: Settings, stop: np.ndarray, plan: Plan) -> list[Found]:
@@ -38,13 +30,13 @@ def run(rows: Rows, settings: Settings, stop: np.ndarray, plan: Plan) -> list[Fo
     state["n_literals"], state["n_roots"] = start.n_literals, len(start.roots)
     state["max_depth"], state["max_size"] = settings.max_depth, plan.max_size
     state["seed"], state["stored"][0, : len(stored)] = plan.seed, stored
-    state["either_class"] = settings.either_class
+    state["either_class"], state["discount"] = settings.either_class, plan.discount
     for move, share in settings.moves._asdict().items():
         state[move] = share
     rank = np.argsort(start.classes)[rows.label]
     board, front = new_board(rows.by_word, rows.present, rows.weight, rank), new_front()
     penalty = float(plan.penalty * UNIT)
-    hot, cold = (penalty * heat for heat in settings.temperatures)
+    hot, cold = (float(t * settings.heat * UNIT) for t in (plan.hot, plan.cold))
     anneal(state, board, front, plan.n_steps, penalty, hot, cold, stop)
     fewest = np.minimum.accumulate(np.append(NEVER, front.errors[:-1]))
     return [
@@ -63,13 +55,12 @@ def run_rounds(
 ) -> None:
     """Add to the pool what each round finds, until all are done or time is up."""
     stop = np.zeros(1, dtype=bool)
-    bar = tqdm(total=N_ROUNDS * N_RUNS, disable=not settings.verbose)
+    bar = tqdm(total=100, disable=not settings.verbose, bar_format=BAR)
+    by_merit, done = partial(merit, task, settings.penalty), 0.0
+    pool.sort(key=by_merit)
     with bar, ThreadPoolExecutor(min(settings.n_threads, N_RUNS), "drnlib") as threads:
         try:
-            for number in range(N_ROUNDS):
-                pool.sort(key=partial(merit, task, settings.penalty))
-                bar.set_postfix(conditions=pool[0].size, errors=round(pool[0].errors))
-                plans = plan_round(task, rows, settings, pool, number, rng)
+            for plans, share in Planner(task, rows, settings, pool, rng).rounds():
                 for future in [
                     threads.submit(run, rows, settings, stop, p) for p in plans
                 ]:
@@ -77,11 +68,41 @@ def run_rounds(
                     while not wait([future], 0.05).done:
                         stop[0] = time.monotonic() >= deadline
                     pool += future.result()
-                    bar.update(N_RUNS // len(plans))
+                    done += share / len(plans)
+                    bar.update(round(100 * done) - bar.n)
+                pool.sort(key=by_merit)
+                bar.set_postfix(conditions=pool[0].size, errors=round(pool[0].errors))
                 if time.monotonic() >= deadline:
                     return
         finally:
             stop[0] = True
+
+
+def measure(rows: Rows, settings: Settings, circuit: Circuit) -> list[Found]:
+    """Count a circuit's conditions and errors, by a run of no steps."""
+    return run(rows, settings, np.zeros(1, dtype=bool), Plan(circuit))
+
+
+def explore(
+    task: Task,
+    settings: Settings,
+    starts: list[Circuit],
+    deadline: float,
+    rng: np.random.Generator,
+) -> list[Found]:
+    """Run all rounds and rank what they find. A constant circuit is always there."""
+    rows, order = pack_rows(task.B, task.y, task.weights), task.orders[0]
+    by_weight = np.argsort(np.bincount(task.y, task.weights, len(order)), kind="stable")
+    constant = Circuit.empty(task.B.shape[1], by_weight.tolist())
+    starts = [Circuit.empty(task.B.shape[1], order), *starts]
+    pool = [found for start in starts for found in measure(rows, settings, start)]
+    pool = [found for found in pool if found.circuit.height() <= settings.max_depth]
+    run_rounds(task, rows, settings, pool, deadline, rng)
+
+    # Simplifying can take a little more off than the search counts on.
+    pool = [found for found in pool if found.size <= 1.25 * settings.max_size]
+    pool += measure(rows, settings, constant)
+    return sorted(pool, key=partial(merit, task, settings.penalty))
 
 
 def search(
@@ -92,28 +113,26 @@ def search(
     allows: Callable[[Circuit], bool],
 ) -> Circuit:
     """Return the best circuit that the caller `allows`, as it must a constant one."""
-    rng, rows = np.random.default_rng(seed), pack_rows(task.B, task.y, task.weights)
-    n_literals, order = task.B.shape[1], task.orders[0]
-
-    def measure(circuit: Circuit) -> list[Found]:
-        return run(rows, settings, np.zeros(1, dtype=bool), Plan(circuit))
-
-    by_weight = np.argsort(np.bincount(task.y, task.weights, len(order)), kind="stable")
-    constant = measure(Circuit.empty(n_literals, by_weight.tolist()))
-    # That first call compiled, so the clock starts after it.
+    rng, order = np.random.default_rng(seed), task.orders[0]
+    # The first run compiles, so the clock starts after it.
+    one_row = pack_rows(task.B[:1], task.y[:1], task.weights[:1])
+    measure(one_row, settings, Circuit.empty(task.B.shape[1], order))
     seconds = math.inf if settings.max_time is None else settings.max_time
     deadline = time.monotonic() + seconds
 
-    starts = [Circuit.empty(n_literals, order), draft]
+    starts = [draft]
     if len(order) == 2 and settings.effort > 0:
         starts.append(find_parity(task.B, task.y, order, rng))
-    pool = [found for start in starts if start for found in measure(start)]
-    pool = [found for found in pool if found.circuit.height() <= settings.max_depth]
-    run_rounds(task, rows, settings, pool, deadline, rng)
-
-    # Simplifying can take a little more off than the search counts on.
-    pool = [found for found in pool if found.size <= 1.25 * settings.max_size]
-    ranked = sorted(pool + constant, key=partial(merit, task, settings.penalty))
-    if settings.penalty is None and settings.vote:
+    ranked = explore(task, settings, [s for s in starts if s], deadline, rng)
+    automatic = settings.penalty is None
+    if automatic and settings.vote:
         ranked = by_agreement(task, near_best(task, ranked, allows), rng)
-    return next(found.circuit for found in ranked if allows(found.circuit))
+    best = next(found for found in ranked if allows(found.circuit))
+
+    goes_on = automatic and settings.effort > 0 and time.monotonic() < deadline
+    if goes_on and settings.teacher and (lesson := make_lesson(task, best, rng)):
+        # A lesson's labels are smooth, so its search is an easy one.
+        settings = replace(settings, penalty=lesson.penalty, effort=settings.effort / 4)
+        ranked = explore(lesson.task, settings, [best.circuit], deadline, rng)
+        best = next(found for found in ranked if allows(found.circuit))
+    return best.circuit

@@ -14,7 +14,7 @@ from drnlib.search.circuit import Circuit
 # Circuits whose descriptions are this close to the shortest are about as likely.
 NEAR_BITS = 20
 MAX_VOTERS = 200
-N_MIXED_ROWS = 2000
+N_MIXED_ROWS = 4000
 
 
 class Task(NamedTuple):
@@ -43,7 +43,7 @@ def bits_per_condition(task: Task) -> float:
     thousands it lets in conditions that only fit the noise.
     """
     n_rows, n_literals = task.B.shape
-    scale = min(1, n_rows / 100) * max(1, n_rows / 2000) ** 0.05
+    scale = float(np.interp(n_rows, [0, 100, 2000, 10_000], [0, 1, 1, 1.45]))
     return 0.7 * math.log2(2 * n_literals) * scale
 
 
@@ -66,6 +66,11 @@ def fair_penalty(task: Task, errors: float) -> float:
     return min(4, bits_per_condition(task) / math.log2(max(odds, 1.5)))
 
 
+def is_clean(task: Task, found: Found) -> bool:
+    """Say whether a circuit leaves hardly any errors to be put down to noise."""
+    return found.errors <= len(task.y) / 100
+
+
 def merit(task: Task, penalty: float | None, found: Found) -> tuple[float, int]:
     """Rank a circuit, the lowest first: by its cost, or else by its bits."""
     if penalty is None:
@@ -84,24 +89,34 @@ def near_best(
     return [best, *islice(near, MAX_VOTERS - 1)]
 
 
+def mixed_rows(task: Task, n_rows: int, rng: np.random.Generator) -> np.ndarray:
+    """Make up rows, each a training row with some attributes of another."""
+    chances = task.weights / task.weights.sum()
+    one, other = task.B[rng.choice(len(task.B), (2, n_rows), p=chances)]
+    taken = rng.random((n_rows, len(task.attributes))) < 0.3
+    return np.asfortranarray(np.where(np.repeat(taken, task.attributes, 1), other, one))
+
+
 def by_agreement(
     task: Task, voters: Sequence[Found], rng: np.random.Generator
 ) -> list[Found]:
     """Rank circuits that are about as likely by how well they agree with their vote.
 
-    They hardly differ on the training rows, so they vote on made-up ones, each a
-    training row with some attributes of another. The typical circuit has the fewest
-    quirks of its own.
+    They hardly differ on the training rows, so they vote on made-up ones. The typical
+    circuit has the fewest quirks of its own.
     """
-    one, other = task.B[rng.integers(len(task.B), size=(2, N_MIXED_ROWS))]
-    taken = rng.random((N_MIXED_ROWS, len(task.attributes))) < 0.3
-    rows = np.asfortranarray(np.where(np.repeat(taken, task.attributes, 1), other, one))
+    rows = mixed_rows(task, N_MIXED_ROWS, rng)
     bits = np.array([description_length(task, found) for found in voters])
+    trust = -bits / 16
+    if is_clean(task, voters[0]):
+        # To use a literal again is less likely a fluke than to bring in a new one.
+        trust += np.array([found.circuit.repeats() for found in voters]) / 2
     says = [found.circuit.predict(rows) for found in voters]
     votes, each = np.zeros((len(rows), len(task.orders[0])), int), np.arange(len(rows))
-    for said, excess in zip(says, bits - bits.min(), strict=True):
-        votes[each, said] += round(1000 * 4 ** (-excess / NEAR_BITS))
+    for said, doubt in zip(says, trust.max() - trust, strict=True):
+        votes[each, said] += round(1000 * math.exp(-doubt))
     agreement = np.array([votes[each, said].sum() for said in says]) / votes.sum()
-    # A row's worth of agreement must not cost more than ten bits.
-    worth = agreement * len(task.y) - bits / 10
+    # A row's worth of agreement may cost ten bits of theory, or thirty of errors.
+    of_theory = bits_per_condition(task) * np.array([found.size for found in voters])
+    worth = agreement * len(task.y) - of_theory / 10 - (bits - of_theory) / 30
     return [voters[i] for i in np.argsort(-worth, kind="stable")]

@@ -9,7 +9,8 @@ false on it, so a root's inputs are the negations of that class's rules.
 
 A graph's *size* is the number of conditions that it prints in: its inputs, less one
 for each node that prints as the body of a rule and so needs no mention. The moves
-simply pay for every input, which keeps large graphs leaner than the exact price does.
+pay for every input, less a *discount* for each node. That differs from run to run: a
+high one finds theories of many short rules, and a low one keeps graphs lean.
 """
 
 from __future__ import annotations
@@ -73,6 +74,7 @@ FIELDS = {
     "seed": "u8",
     "temperature": "f8",
     "price": "f8",
+    "discount": "f8",  # the size that the moves take off for each node
     "max_depth": "i8",
     "max_size": "f8",
     "either_class": "u1",  # may the rules describe the other of two classes?

@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from drnlib import DeepRuleClassifier, Theory, datasets
 from drnlib.estimators import weights
 from drnlib.estimators.ablation import PARTS, Without
+from drnlib.search.planning import LARGE
 from drnlib.theory import Class
 
 
@@ -35,12 +36,12 @@ def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.xfail(reason="on this split the search settles on a longer, near miss")
-def test_it_finds_the_eight_lines_of_tic_tac_toe():
+@pytest.mark.parametrize("split", range(6))
+def test_it_finds_the_eight_lines_of_tic_tac_toe(split):
     X, X_test, y, y_test = train_test_split(
-        *datasets.load("tic-tac-toe"), random_state=3
+        *datasets.load("tic-tac-toe"), random_state=split
     )
-    model = quick(effort=0.5).fit(X, y)
+    model = quick(effort=1).fit(X, y)
     assert model.score(X_test, y_test) == 1
     assert model.theory_.n_conditions <= 24
 
@@ -183,6 +184,25 @@ def test_a_draft_too_large_for_the_search_is_cut():
     flat = quick().fit(X, y).theory_.to_dnf()
     assert len(flat.rules) == 257
     assert quick(init=flat).fit(X, y).score(X, y) == 1
+
+
+def test_a_draft_may_be_nested_deeper_than_python_recurses():
+    X = pd.DataFrame(np.random.default_rng(0).random((50, 3)) < 0.5).add_prefix("x")
+    chain = [f"c{i + 1} :- not c{i}, x{i % 3}." for i in range(450)]
+    text = " ".join(["c0 :- x1.", *chain, "class = true :- c450.  class = false."])
+    y = Theory.parse(text).predict(X)
+    assert quick(init=text, penalty=0, effort=0).fit(X, y).score(X, y) == 1
+
+
+def test_a_large_theory_is_learnt_alike_on_any_threads(capsys):
+    X = datasets.truth_table([f"x{i}" for i in range(13)])
+    y = X.sum(axis=1).isin([3, 6, 7, 9])
+    X, X_test, y, y_test = train_test_split(X, y, train_size=0.4, random_state=0)
+    one, two = (quick(effort=0.2, n_jobs=n, verbose=True).fit(X, y) for n in (1, 2))
+    assert one.theory_ == two.theory_
+    assert one.theory_.n_conditions > LARGE
+    assert one.score(X_test, y_test) > 0.95
+    assert "100%" in capsys.readouterr().err
 
 
 def test_max_time_ends_work_that_would_take_days():

@@ -88,3 +88,16 @@ def test_parity_is_found_through_noise():
     y = B[:, :16].sum(axis=1) % 2
     circuit = find_parity(B, y ^ (rng.random(2000) < 0.05), [0, 1], rng)
     assert (circuit.predict(B) == y).all()
+
+
+@pytest.mark.parametrize(
+    ("nodes", "repeats"),
+    [
+        ([(0, 2, 4)], 0),  # a, b, c
+        ([(0, 2), (0, 4), (7, 9)], 3),  # a b or a c: `a` again, and two nodes
+        ([(0, 2), (1, 4), (7, 9)], 2),  # a b or not a c: `a` pushes both ways
+        ([(0, 2), (0, 7)], 1),  # a and not (a b): so it does here
+    ],
+)
+def test_repeats_are_inputs_that_bring_no_new_literal(nodes, repeats):
+    assert Circuit(3, tuple(nodes), (len(nodes) - 1,), (0, 1)).repeats() == repeats
