@@ -108,7 +108,9 @@ def _parts(item: Any) -> list[Any]:
     if isinstance(item, cached_property):
         return [item.func]
     # staticmethod, classmethod, functools.cache and numba's compiled functions.
-    if hasattr(type(item), "__get__") and hasattr(item, "__wrapped__"):
+    # numba's intrinsics are no descriptors, and pickle with a random identifier.
+    wraps = hasattr(type(item), "__get__") or type(item).__module__.startswith("numba.")
+    if wraps and hasattr(item, "__wrapped__"):
         return [item.__wrapped__]
     reduce = copyreg.dispatch_table.get(type(item))
     state = reduce(item) if reduce else item.__reduce_ex__(4)

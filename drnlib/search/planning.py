@@ -23,6 +23,7 @@ N_ROUNDS = 6
 FIRST_PENALTIES = (2, 2, 1, 1, 0.5, 0.5, 0.25, 0.25)
 N_RUNS = len(FIRST_PENALTIES)
 TEMPERATURES = np.array([1.4, 0.2])  # the first and the last of a run, in penalties
+CAUTION = 16  # in half of the runs that start from nothing
 
 LARGE, VERY_LARGE = 50, 120  # conditions
 # The penalty of each round for a large theory, as a multiple of the one that suits it.
@@ -61,6 +62,7 @@ class Plan(NamedTuple):
     discount: float = 0.0
     hot: float = 1.0  # the first and the last temperature, in errors
     cold: float = 0.1
+    caution: int = 1  # at first, a row wrongly covered counts this many times
 
 
 Round = tuple[list[Plan], float]  # its runs, and its share of all the work
@@ -98,7 +100,8 @@ class Planner:
             plan = self.go_on(n_steps, penalty, self.rng.random(), hot, cold)
             order = orders[(i // 2 + number) % len(orders)]
             empty = Circuit.empty(self.task.B.shape[1], order)
-            plans.append(plan if i % 2 else plan._replace(start=empty))
+            caution = CAUTION if i >= N_RUNS // 2 else 1
+            plans.append(plan if i % 2 else plan._replace(start=empty, caution=caution))
         return plans
 
     def ladder(self) -> Iterator[Round]:

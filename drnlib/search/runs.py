@@ -37,6 +37,11 @@ def run(rows: Rows, settings: Settings, stop: np.ndarray, plan: Plan) -> list[Fo
     board, front = new_board(rows.by_word, rows.present, rows.weight, rank), new_front()
     penalty = float(plan.penalty * UNIT)
     hot, cold = (float(t * settings.heat * UNIT) for t in (plan.hot, plan.cold))
+    if plan.caution > 1:
+        # A broad rule, once patched with exceptions, is hard to trade for exact ones.
+        weight = rows.weight * np.where(rank == len(start.roots), plan.caution, 1)
+        wary, unused = board._replace(weight=weight), new_front()
+        anneal(state, wary, unused, plan.n_steps // 8, penalty, hot, hot, stop)
     anneal(state, board, front, plan.n_steps, penalty, hot, cold, stop)
     fewest = np.minimum.accumulate(np.append(NEVER, front.errors[:-1]))
     return [

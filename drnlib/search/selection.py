@@ -116,7 +116,7 @@ def by_agreement(
     for said, doubt in zip(says, trust.max() - trust, strict=True):
         votes[each, said] += round(1000 * math.exp(-doubt))
     agreement = np.array([votes[each, said].sum() for said in says]) / votes.sum()
-    # A row's worth of agreement may cost ten bits of theory, or thirty of errors.
+    # A row's worth of agreement may cost eight bits of theory, or sixty of errors.
     of_theory = bits_per_condition(task) * np.array([found.size for found in voters])
-    worth = agreement * len(task.y) - of_theory / 10 - (bits - of_theory) / 30
+    worth = agreement * len(task.y) - of_theory / 8 - (bits - of_theory) / 60
     return [voters[i] for i in np.argsort(-worth, kind="stable")]

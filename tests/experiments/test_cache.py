@@ -12,6 +12,7 @@ import pytest
 from joblib.externals.loky import get_reusable_executor
 from sklearn.dummy import DummyClassifier
 
+import drnlib
 from drnlib import Cart, RuleNetworkClassifier, datasets, experiments
 from drnlib.experiments import comparison, fingerprint
 from drnlib.experiments.__main__ import main
@@ -235,3 +236,13 @@ def test_a_stopped_run_goes_on_to_the_same_file(tmp_path, own_cache, stop):
     assert n_kept(own_cache) == 16
     assert main([*arguments, "--no-cache", "--out", str(unbroken)]) == 0
     assert out.read_bytes() == unbroken.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "learner", ["DeepRuleClassifier", "RuleNetworkClassifier", "Ripper", "Cart"]
+)
+def test_a_worker_gives_our_learners_the_same_digest(learner):
+    code = f"import drnlib\nfrom {fingerprint.__name__} import *\n"
+    code += f"print(fingerprint(drnlib.{learner}()))"
+    printed = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8")
+    assert printed.strip() == fingerprint.fingerprint(getattr(drnlib, learner)())
