@@ -69,6 +69,9 @@ class Attribute:
 def describe(name: str, cells: Any) -> Attribute:
     """Tell a column's kind from its type."""
     dtype = getattr(cells, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind == "b":  # a wide table has thousands
+        known, truths = np.ones(len(cells), bool), np.asarray(cells).view(np.uint8)
+        return Attribute("boolean", known, truths, [False, True], True, False)
     kind, type_name = getattr(dtype, "kind", "O"), str(dtype).lower()
     if kind == "c":
         raise ValueError(f"Complex data not supported: convert the column {name!r}.")
@@ -94,8 +97,7 @@ def describe(name: str, cells: Any) -> Attribute:
     types = set(map(type, values))
     if kind == "b" or types == {bool}:
         truths = np.array(column.values, dtype=bool)[codes[known]].astype(int)
-        can_hold_gap = type_name != "bool"
-        return Attribute("boolean", known, truths, [False, True], True, can_hold_gap)
+        return Attribute("boolean", known, truths, [False, True], True)
     # Numbers lose their type on the way through an array that also holds text.
     is_numeric = kind in "iu" or "decimal" in type_name or len(values) > FEW_VALUES
     if is_numeric and types <= {int, float}:
@@ -163,17 +165,27 @@ def left_out(X: Any, y: Any = None) -> dict[str, str]:
     return unusable(Table(X), describe_all(X), y)
 
 
-def runs(X: Any, y: Any = None) -> dict[str, str]:
-    """Name the columns that count up by one, each with a warning for when it is used.
+def leaks(X: Any, y: Any) -> tuple[dict[str, str], dict[str, str]]:
+    """Name the columns that copy the class, and the kept ones that count up by one.
 
-    Only its name keeps such a column from being left out as a row number.
+    Each has its warning. Only its name keeps a column of the second kind from being
+    left out as a row number, so that warning is for a theory that uses it.
 
-    >>> list(runs({"year": np.arange(1970, 2020), "rooms": np.arange(50) % 4}))
-    ['year']
+    >>> paid = np.arange(50) % 3 > 0
+    >>> X = {"late": 1 - paid, "year": np.arange(1970, 2020)}
+    >>> [list(columns) for columns in leaks(X, paid)]
+    [['late'], ['year']]
     """
     table, attributes = Table(X), describe_all(X)
+    classes, labels = np.unique(describe("y", y).numbers, return_inverse=True)
+    copies = {
+        name: f"The column {name!r} copies the class: it has one value for each. If "
+        "it is not known before the class is, drop it and fit again."
+        for name, attribute in attributes.items()
+        if _copies_class(attribute, labels, len(classes))
+    }
     keys = unusable(table, attributes, y)
-    return {
+    return copies, {
         name: f"The theory uses the column {name!r}, whose values count up by one. If "
         "it only numbers the rows, drop it and fit again."
         for name in unusable(table, attributes, y, attributes.keys() - keys)
@@ -284,26 +296,13 @@ def _varies(attribute: Attribute) -> bool:
     return bool(len(numbers) and (attribute.n_gaps or (numbers != numbers[0]).any()))
 
 
-def copies_of_class(X: Any, y: Any) -> dict[str, str]:
-    """Name the columns that have one value for each class, each with a warning.
-
-    >>> paid = np.arange(20) % 3 > 0
-    >>> list(copies_of_class({"late": 1 - paid, "age": np.arange(20)}, paid))
-    ['late']
-    """
-    classes, labels = np.unique(describe("y", y).numbers, return_inverse=True)
-    found, k = {}, len(classes)
-    for name, attribute in describe_all(X).items():
-        if len(labels) <= FEW_VALUES or len(np.unique(attribute.numbers[:1000])) > k:
-            continue
-        values, codes = np.unique(attribute.numbers, return_inverse=True)
-        cells = np.full(len(labels), len(values))  # the gaps may stand for a class
-        cells[attribute.known] = codes
-        table = np.bincount(k * cells + labels, minlength=k * k)[: k * k].reshape(k, k)
-        is_pure = all((table.max(i) > NEAR_COPY * table.sum(i)).all() for i in (0, 1))
-        if is_pure and len(values) <= k and table.sum() > len(labels) / 2:
-            found[name] = (
-                f"The column {name!r} copies the class: it has one value for each. If "
-                "it is not known before the class is, drop it and fit again."
-            )
-    return found
+def _copies_class(attribute: Attribute, labels: np.ndarray, k: int) -> bool:
+    """Say whether a column has one value for each of `k` classes, but for slips."""
+    if len(labels) <= FEW_VALUES or len(np.unique(attribute.numbers[:1000])) > k:
+        return False
+    values, codes = np.unique(attribute.numbers, return_inverse=True)
+    cells = np.full(len(labels), len(values))  # the gaps may stand for a class
+    cells[attribute.known] = codes
+    table = np.bincount(k * cells + labels, minlength=k * k)[: k * k].reshape(k, k)
+    is_pure = all((table.max(i) > NEAR_COPY * table.sum(i)).all() for i in (0, 1))
+    return is_pure and len(values) <= k and table.sum() > len(labels) / 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -24,20 +24,14 @@ from drnlib.theory.rules import Condition, Value
 MAX_CELLS = 2_000_000_000
 
 
+@dataclass(eq=False, repr=False)
 class Encoder:
     """`Literals` without scikit-learn, for where there is only NumPy."""
 
-    def __init__(
-        self,
-        max_thresholds: int = 16,
-        missing: bool = False,
-        complements: bool = True,
-        refine: bool = False,
-    ) -> None:
-        self.max_thresholds = max_thresholds
-        self.missing = missing
-        self.complements = complements
-        self.refine = refine
+    max_thresholds: int = 16
+    missing: bool = False
+    complements: bool = True
+    refine: bool = False
 
     def fit(
         self,

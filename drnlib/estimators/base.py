@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from drnlib._common.checks import Bits
 from drnlib._common.notices import warn
-from drnlib.data.attributes import copies_of_class, runs
+from drnlib.data.attributes import leaks
 from drnlib.data.encoding import check_literals
 from drnlib.estimators.inputs import as_frame, as_labels, is_named, with_names
 from drnlib.estimators.literals import Literals
@@ -100,9 +100,9 @@ class TheoryClassifier(ClassifierMixin, BaseEstimator):
 
     def _warn_of_leaks(self, X: pd.DataFrame, codes: np.ndarray) -> None:
         """Name the columns that may give the class away, though they are no keys."""
-        numbering = runs(X, codes)
-        used = [numbering[n] for n in self.theory_.record.readings if n in numbering]
-        for message in (*copies_of_class(X, codes).values(), *used):
+        copies, runs = leaks(X, codes)
+        used = [runs[name] for name in self.theory_.record.readings if name in runs]
+        for message in (*copies.values(), *used):
             warn(message)
 
     def _group(self, table: Table) -> NDArray[np.intp]:
@@ -158,7 +158,7 @@ class TheoryClassifier(ClassifierMixin, BaseEstimator):
         return self._header.align(rows, type(self).__name__)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(migrated(self, state))
+        super().__setstate__(migrated(state))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "theory_")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from drnlib.theory.rules import Class, Concept, Condition, Item, Rule, Value
 Answer = bool | Concept | None
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Cart(TheoryClassifier):
     """CART: scikit-learn's decision tree, grown on the literals of a table.
 
@@ -61,20 +63,11 @@ class Cart(TheoryClassifier):
     2
     """
 
-    def __init__(
-        self,
-        *,
-        max_depth: int | None = None,
-        min_samples_leaf: int | float = 1,
-        max_leaf_nodes: int | None = None,
-        ccp_alpha: float = 0.0,
-        random_state: Any = None,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.ccp_alpha = ccp_alpha
-        self.random_state = random_state
+    max_depth: int | None = None
+    min_samples_leaf: int | float = 1
+    max_leaf_nodes: int | None = None
+    ccp_alpha: float = 0.0
+    random_state: Any = None
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow a tree, and return the learner.

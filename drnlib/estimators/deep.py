@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from drnlib.estimators.searching import SearchingClassifier
 from drnlib.estimators.warm_start import in_and_and_or, start_for
 from drnlib.search import deep
 from drnlib.search.circuit import Circuit
+from drnlib.search.knowledge import with_draft
 from drnlib.search.selection import Settings
 from drnlib.search.task import Budget, Learnt, Task
 from drnlib.search.translation import Translator
@@ -26,6 +27,7 @@ LIMITS = (
 )
 
 
+@dataclass(eq=False, repr=False)
 class DeepRuleClassifier(SearchingClassifier):
     """Learn a short theory with intermediate concepts, by simulated annealing.
 
@@ -99,35 +101,19 @@ class DeepRuleClassifier(SearchingClassifier):
     0
     """
 
-    def __init__(
-        self,
-        max_depth: int | None = None,
-        max_conditions: int | None = None,
-        penalty: float | str = "auto",
-        effort: float = 1.0,
-        max_time: float | None = None,
-        init: Any = None,
-        positive_class: Any = "best",
-        class_weight: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: bool = False,
-        monotonic_cst: Any = None,
-        knowledge: Any = None,
-    ) -> None:
-        self.max_depth = max_depth
-        self.max_conditions = max_conditions
-        self.penalty = penalty
-        self.effort = effort
-        self.max_time = max_time
-        self.init = init
-        self.positive_class = positive_class
-        self.class_weight = class_weight
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
-        self.monotonic_cst = monotonic_cst
-        self.knowledge = knowledge
+    max_depth: int | None = None
+    max_conditions: int | None = None
+    penalty: float | str = "auto"
+    effort: float = 1.0
+    max_time: float | None = None
+    init: Any = None
+    positive_class: Any = "best"
+    class_weight: Any = None
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: bool = False
+    monotonic_cst: Any = None
+    knowledge: Any = None
 
     def _prepare(self) -> None:
         self._settings()
@@ -148,6 +134,7 @@ class DeepRuleClassifier(SearchingClassifier):
         start, settings = in_and_and_or(start).simplify(), self._settings()
         if start.depth > settings.max_depth:
             start = start.to_dnf()
+        task, start = with_draft(task, start)  # simplifying can make new conditions
         translator = Translator(task, settings)
         circuit = self._wired(start, translator)
         learnt = deep.learn(task, budget, settings, circuit)

@@ -112,7 +112,7 @@ class Literals(Encoder, TransformerMixin, BaseEstimator):
         return super().get_feature_names_out(input_features)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(migrated(self, state))
+        super().__setstate__(migrated(state))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

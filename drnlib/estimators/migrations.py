@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,12 @@ from drnlib.theory.columns import Domain
 from drnlib.theory.matching import Header
 
 
-def migrated(model: Any, state: dict[str, Any]) -> dict[str, Any]:
-    """Return the pickled state of a learner or of `Literals` in today's form."""
-    parameters = signature(type(model)).parameters
-    state = {name: p.default for name, p in parameters.items()} | state
+def migrated(state: dict[str, Any]) -> dict[str, Any]:
+    """Return the pickled state of a learner or of `Literals` in today's form.
+
+    A parameter that it lacks has its default, as an attribute of the class.
+    """
+    state = dict(state)
     if "conditions_" in state:
         state = {"domains_": {}, "_labels": state["_names"]} | state
     if "_columns" in state:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -50,6 +51,7 @@ class Attempt(NamedTuple):
         return bool(self.predicted.all() or not self.predicted.any())
 
 
+@dataclass(eq=False, repr=False)
 class RuleNetworkClassifier(TheoryClassifier):
     """The deep rule network of Beck and Fürnkranz (2021), for two classes.
 
@@ -132,42 +134,23 @@ class RuleNetworkClassifier(TheoryClassifier):
     ['epoch', 'flips', 'batch_accuracy', 'training_accuracy']
     """
 
-    def __init__(
-        self,
-        hidden_layer_sizes: Sequence[int] = (32, 16, 8, 4, 2),
-        avg_rule_length: float = 2,
-        init_probability: float = 0.05,
-        *,
-        first_layer: str = "and",
-        n_epochs: int = 5,
-        batch_size: int = 50,
-        max_flips: int | None = None,
-        max_restarts: int = 3,
-        positive_class: Any = "majority",
-        protocol: str | Protocol = "text",
-        init: Any = "random",
-        scorer: str = "fast",
-        objective: Objective | None = None,
-        optimizer: Optimizer | None = None,
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.avg_rule_length = avg_rule_length
-        self.init_probability = init_probability
-        self.first_layer = first_layer
-        self.n_epochs = n_epochs
-        self.batch_size = batch_size
-        self.max_flips = max_flips
-        self.max_restarts = max_restarts
-        self.positive_class = positive_class
-        self.protocol = protocol
-        self.init = init
-        self.scorer = scorer
-        self.objective = objective
-        self.optimizer = optimizer
-        self.random_state = random_state
-        self.verbose = verbose
+    hidden_layer_sizes: Sequence[int] = (32, 16, 8, 4, 2)
+    avg_rule_length: float = 2
+    init_probability: float = 0.05
+    _: KW_ONLY
+    first_layer: str = "and"
+    n_epochs: int = 5
+    batch_size: int = 50
+    max_flips: int | None = None
+    max_restarts: int = 3
+    positive_class: Any = "majority"
+    protocol: str | Protocol = "text"
+    init: Any = "random"
+    scorer: str = "fast"
+    objective: Objective | None = None
+    optimizer: Optimizer | None = None
+    random_state: Any = None
+    verbose: bool = False
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Train on the labels `y` of the table `X`, and return the learner."""

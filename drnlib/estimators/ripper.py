@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from drnlib.theory.rules import Class, Condition, Rule
 N_BINS = 10  # wittgenstein's own default
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Ripper(TheoryClassifier):
     """RIPPER (Cohen 1995), as the wittgenstein package implements it.
 
@@ -57,12 +59,9 @@ class Ripper(TheoryClassifier):
     class = false.
     """
 
-    def __init__(
-        self, *, positive_class: Any = "minority", k: int = 2, random_state: Any = None
-    ) -> None:
-        self.positive_class = positive_class
-        self.k = k
-        self.random_state = random_state
+    positive_class: Any = "minority"
+    k: int = 2
+    random_state: Any = None
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Learn rules for the labels `y` of the table `X`, and return the learner."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -29,6 +29,7 @@ from drnlib.search.task import Budget, Learnt, Task
 from drnlib.search.tuning import MAX_SIZE
 
 
+@dataclass(eq=False, repr=False)
 class ScorecardClassifier(SearchingClassifier):
     """Learn a short card of rules with points, which also gives calibrated chances.
 
@@ -107,35 +108,19 @@ class ScorecardClassifier(SearchingClassifier):
 
     _carries_chances = True
 
-    def __init__(
-        self,
-        max_conditions: int | None = None,
-        max_points: int = 9,
-        concepts: bool = True,
-        monotonic_cst: Any = None,
-        effort: float = 1.0,
-        max_time: float | None = None,
-        positive_class: Any = "best",
-        class_weight: Any = None,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: bool = False,
-        init: Any = None,
-        knowledge: Any = None,
-    ) -> None:
-        self.max_conditions = max_conditions
-        self.max_points = max_points
-        self.concepts = concepts
-        self.monotonic_cst = monotonic_cst
-        self.effort = effort
-        self.max_time = max_time
-        self.positive_class = positive_class
-        self.class_weight = class_weight
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
-        self.init = init
-        self.knowledge = knowledge
+    max_conditions: int | None = None
+    max_points: int = 9
+    concepts: bool = True
+    monotonic_cst: Any = None
+    effort: float = 1.0
+    max_time: float | None = None
+    positive_class: Any = "best"
+    class_weight: Any = None
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: bool = False
+    init: Any = None
+    knowledge: Any = None
 
     def _prepare(self) -> None:
         if as_count(self.max_points, "max_points", 1) > MAX_POINTS:

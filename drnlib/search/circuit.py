@@ -16,7 +16,10 @@ from typing import NamedTuple
 import numpy as np
 
 from drnlib.search.tuning import MAX_INPUTS, MAX_NODES, MAX_SIZE
-from drnlib.theory.rules import Class, Concept, Condition, Item, Rule, Value
+from drnlib.theory import Class, Concept, Condition, Rule
+from drnlib.theory.logic.graph import lowered
+from drnlib.theory.record import Record
+from drnlib.theory.rules import Head, Item, Value, both_signs
 
 NEGATED = 1
 
@@ -181,36 +184,28 @@ def from_rules(
     labels: Sequence[Value],
     classes: Sequence[int],
 ) -> Circuit:
-    """Wire rules, which end with a default, so that the classes come in this order."""
+    """Wire the graph of some rules, so that the classes come in this order.
+
+    The rules test only these `conditions`, and end with a default.
+    """
+    # As columns of their own, two literals cannot be folded into a third.
+    numbered = both_signs((c, Condition(f"#{j}")) for j, c in enumerate(conditions))
+    graph = lowered(Record(rule.with_items(numbered) for rule in rules))
+    code_of = {item: code for code, item in enumerate(numbered.values())}
+    codes = {
+        leaf: code_of[c] for leaf, c in graph.cells.condition.items() if c in code_of
+    }
     builder = Builder(len(conditions))
-    codes: dict[Item, int] = {c: 2 * i for i, c in enumerate(conditions)}
-    codes |= {~item: code ^ NEGATED for item, code in codes.items()}
+    for node, inputs in graph.nodes.items():
+        codes[node] = builder.all_of([codes[each] for each in inputs])
+        codes[-node] = codes[node] ^ NEGATED
 
-    def wire(wanted: Item) -> int:
-        waiting = [wanted]  # a stack of its own, since concepts can be nested very deep
-        while wanted not in codes:
-            head = ~waiting[-1] if waiting[-1].negated else waiting[-1]
-            bodies = [rule.body for rule in rules if rule.head == head]
-            unwired = [item for body in bodies for item in body if item not in codes]
-            if unwired:
-                waiting.append(unwired[0])
-                continue
-            ands = [builder.all_of([codes[item] for item in body]) for body in bodies]
-            codes[head] = builder.any_of(ands)
-            codes[~head] = codes[head] ^ NEGATED
-            waiting.pop()
-        return codes[wanted]
-
-    ranks = {Class(labels[k]): rank for rank, k in enumerate(classes)}
-    earlier: list[tuple[int, int]] = []
-    given: list[list[int]] = [[] for _ in classes[:-1]]
-    for rule in rules:
-        if isinstance(rule.head, Class):
-            rank, body = ranks[rule.head], [*map(wire, rule.body)]
-            # A rule that now comes sooner must leave the earlier ones their rows.
-            unless = [code ^ NEGATED for other, code in earlier if other > rank]
-            earlier.append((rank, builder.all_of(body)))
-            if rank < len(given):
-                holds = [earlier[-1][1]] if body else []
-                given[rank].append(builder.all_of(holds + unless))
-    return builder.finish(given, classes)
+    ranks: dict[Head, int] = {Class(labels[k]): rank for rank, k in enumerate(classes)}
+    runs = [(ranks[rule.head], [codes[-node]]) for node, rule in graph.outputs.items()]
+    given: list[list[int]] = [[] for _ in classes]
+    assert graph.default
+    for i, (rank, holds) in enumerate([*runs, (ranks[graph.default.head], [])]):
+        # A class that now comes sooner must leave the earlier ones their rows.
+        unless = [code ^ NEGATED for other, [code] in runs[:i] if other > rank]
+        given[rank].append(builder.all_of(holds + unless))
+    return builder.finish(given[:-1], classes)

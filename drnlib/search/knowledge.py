@@ -22,7 +22,7 @@ from drnlib.theory.concepts import meaning, merged
 from drnlib.theory.evaluate import condition_matrix, item_matrix
 from drnlib.theory.logic.points import lifted, span
 from drnlib.theory.record import Record, fresh_names
-from drnlib.theory.rules import Item, Orders
+from drnlib.theory.rules import Item, Orders, both_signs
 
 E = TypeVar("E", bound=Encoder)
 
@@ -194,9 +194,9 @@ def with_draft(task: Task, draft: Theory) -> tuple[Task, Theory]:
     literals |= as_comparisons(task)
     rules = [rule.with_items(literals) for rule in record.rules]
     record = Record(rules, {**task.encoder.orders_, **record.orders}, record.odds)
-    deciding = [record.rules[i] for i in record.deciding]
     needed = record.needed.keys() - draft.record.given  # "is highest" needs all scores
-    draft = Theory(record.definitions(needed) + deciding, record.orders, record.odds)
+    rules = record.definitions(needed) + record.decisions
+    draft = Theory(rules, record.orders, record.odds)
 
     encoder = extended(task.encoder, map(plain, draft.record.conditions), draft.orders)
     if own := encoder.conditions_[task.B.shape[1] :]:
@@ -228,8 +228,3 @@ def check_orders(encoder: Encoder, orders: Orders, source: str) -> None:
 def plain(condition: Condition) -> Condition:
     """Return a condition without its ``not``."""
     return replace(condition, negated=False)
-
-
-def both_signs(pairs: Iterable[tuple[Item, Item]]) -> dict[Item, Item]:
-    """Map each item to its partner, and its negation to the partner's negation."""
-    return {a: b for old, new in pairs for a, b in ((old, new), (~old, ~new))}

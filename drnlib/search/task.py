@@ -142,7 +142,7 @@ def make_task(
     class_weights = np.ones(len(labels)) if class_weights is None else class_weights
     if class_orders is None:
         class_orders = classes.class_orders(labels, np.bincount(y, given, len(labels)))
-    table, unusable = Table(X), left_out(X, y)
+    unusable = left_out(table := Table(X), y)
     columns = [table.cells(name) for name in table.names if name not in unusable]
     rows, totals, counts = distinct_rows(columns, y, given * (class_weights[y] > 0))
     drawn, factors = sample_rows(y[rows], counts, seed, tuning.MAX_ROWS)
@@ -152,14 +152,16 @@ def make_task(
     weights = rounded(weights * counts.sum() / weights.sum())
 
     encoder = Encoder(**tuning.LITERALS) if encoder is None else encoder
-    monotone = monotone or {}
-    encoder.fit(X, y, counts, left_out=unusable, monotone=monotone, deadline=deadline)
+    table, monotone = Table(X), monotone or {}
+    encoder.fit(
+        table, y, counts, left_out=unusable, monotone=monotone, deadline=deadline
+    )
     check_literals(encoder)
     gappy = {c.column for c in encoder.conditions_ if c.operator == "missing"}
     complete = {n: d.values for n, d in encoder.domains_.items() if n not in gappy}
     return Task(
         X=X,
-        B=encoder.transform(X),
+        B=encoder.transform(table),
         y=y,
         totals=totals,
         counts=counts,

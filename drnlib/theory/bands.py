@@ -214,7 +214,7 @@ def chances_by_total(record: Record, name: str) -> list[Range]:
     """Return the chances for a few ranges of a score that alone gives all the odds."""
     reached = totals(record, name)
     chances = evaluate.chances(record, {name: np.array(reached)}, len(reached))
-    rules: list[Any] = [record.rules[index] for index in record.deciding]
+    rules: list[Any] = record.decisions
     items = [item for rule in rules for item in rule.body]
     settled = all(isinstance(item, Cutoff) and item.name == name for item in items)
 

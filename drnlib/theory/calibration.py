@@ -86,7 +86,7 @@ def _implied_odds(record: Record) -> list[Odds]:
     in an order gives adjacent-category odds, ``exp(rank * slope * score + b)``, which
     for two classes is the logistic function.
     """
-    *rules, default = (record.rules[index] for index in record.deciding)
+    *rules, default = record.decisions
     if not rules or any(len(rule.body) != 1 for rule in rules):
         return []
     tests: list[Any] = [rule.body[0] for rule in rules]

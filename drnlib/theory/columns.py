@@ -6,7 +6,7 @@ import difflib
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from types import NoneType
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -73,7 +73,7 @@ class Table:
             names, self.get, self.n_rows = list(X), lambda j: X.iloc[:, j], len(X)
             # By name is several times faster, which counts on a wide table.
             if X.columns.is_unique and X.columns.inferred_type == "string":
-                self.get = lambda j: X[names[j]]
+                self.get = cache(lambda j: X[names[j]])
         elif hasattr(X, "columns"):
             names = list(getattr(X, "column_names", X.columns))
             self.get, self.n_rows = lambda j: X[names[j]], len(X)

@@ -30,7 +30,7 @@ def as_concept(record: Record, name: str, label: Any) -> Record:
     names = fresh_names(record.uses)
     head = Concept(next(fresh_names(record.uses, "output")))
     rules = [rule for rule in record.rules if not isinstance(rule.head, Class)]
-    decisions = [record.rules[index] for index in record.deciding]
+    decisions = record.decisions
     if record.output:
         decisions = [Rule(Class(True), rule.body) for rule in decisions]
         decisions.append(Rule(Class(False)))
@@ -66,8 +66,7 @@ def _concept_label(record: Record) -> Class | None:
     for no, yes in _NO_AND_YES:
         if spelt.keys() <= {no, yes}:
             return Class(spelt[yes]) if yes in spelt else None
-    rules = [record.rules[index] for index in record.deciding]
-    described = {Class(record.label(rule)) for rule in rules if rule.body}
+    described = {Class(record.label(rule)) for rule in record.decisions if rule.body}
     if len(record.classes) != 2 or len(described) != 1:
         raise ValueError(
             f"Say for which of the classes {list(record.classes)} the concept holds, "

@@ -127,8 +127,7 @@ def _class_lines(record: Record, told: set[str]) -> Iterator[Line]:
     if record.output:
         yield from _concept_lines(record, (record.output,), told, 0)
         return
-    for place, index in enumerate(record.deciding):
-        rule = record.rules[index]
+    for place, rule in enumerate(record.decisions):
         text = f"the class is {spoken(record.label(rule))}"
         if rule.body:
             text = f"{'Otherwise, if' if place else 'If'} {_all_of(rule.body)}, {text}"

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from drnlib.theory.columns import Domain, Table
 from drnlib.theory.matching import Reading, Unseen, readings, warn_of_unseen
 from drnlib.theory.record import Record
-from drnlib.theory.rules import Concept, Condition, Cutoff, Highest, Item, Orders, typed
+from drnlib.theory.rules import Concept, Condition, Cutoff, Highest, Item, Orders
 
 # Rows are taken in blocks, which bounds the memory and keeps it in the cache.
 BLOCK = 2**16
@@ -138,10 +138,8 @@ class Block:
         if record.odds:
             return chances(record, self.totals, self.size)
         shares = np.ones((len(record.rules), len(record.classes)))
-        for index in record.deciding:
-            own = {typed(label): share for label, share in record.rules[index].chances}
-            shares[index] = [own[typed(label)] for label in record.classes]
-        return (shares / shares.sum(axis=1, keepdims=True))[self.deciding_rule()]
+        shares[record.deciding] = [*map(record.shares, record.decisions)]
+        return shares[self.deciding_rule()]
 
     def unpack(self, rows: int) -> NDArray[np.bool_]:
         """Turn a set of rows into a Boolean array."""
@@ -178,7 +176,7 @@ def predict(record: Record, X: Any) -> NDArray[Any]:
     deciding = deciding_rule(record, X)
     if record.output:
         return deciding >= 0
-    labels = [record.label(record.rules[index]) for index in record.deciding]
+    labels = [*map(record.label, record.decisions)]
     alike = len(set(map(type, labels))) == 1 and not isinstance(labels[0], str)
     values = np.array(labels, dtype=None if alike else object)
     if values.tolist() != labels:

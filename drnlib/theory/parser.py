@@ -102,9 +102,8 @@ class Parser:
 
     def record(self) -> Record:
         """Read the whole text as a theory."""
-        rules = self.rules()
-        record = self.checked(rules, self.orders)
-        defaults = [rules[i] for i in record.deciding[:-1] if not rules[i].body]
+        record = self.checked(self.rules(), self.orders)
+        defaults = [rule for rule in record.decisions[:-1] if not rule.body]
         if defaults and not record.output:
             message = "The class rules after this default are never reached."
             place = self.starts[id(defaults[0])]

@@ -54,8 +54,8 @@ class Record:
         The points and the body of each line of each score.
     output
         The Boolean output, if there are no class rules.
-    deciding
-        The indices of the class rules, or of the Boolean output's rules.
+    decisions, deciding
+        The class rules, or else the Boolean output's rules; and their indices.
     """
 
     def __init__(
@@ -87,6 +87,7 @@ class Record:
         if self.output:
             heads = enumerate(rule.head for rule in self.rules)
             self.deciding = [index for index, head in heads if head == self.output]
+        self.decisions = [self.rules[index] for index in self.deciding]
         self._check_chances()
         self.domains = _needed_domains(self.conditions, domains) if domains else {}
         self.given = frozenset(self.below(given))
@@ -126,7 +127,7 @@ class Record:
     @cached_property
     def needed(self) -> dict[str, list[str]]:
         """The part of ``uses`` on which the class or its chance depends."""
-        items = chain.from_iterable(self.rules[i].body for i in self.deciding)
+        items = chain.from_iterable(rule.body for rule in self.decisions)
         return self.below([*self.used(items), *(o.score for o in self.odds if o.score)])
 
     @cached_property
@@ -190,20 +191,24 @@ class Record:
         """The labels of the class rules and of the chances, sorted."""
         if self.output:
             return False, True
-        rules = [self.rules[index] for index in self.deciding]
-        labels = [self.label(rule) for rule in rules] + [o.label for o in self.odds]
-        labels += [label for label, _ in rules[0].chances]
+        labels = [*map(self.label, self.decisions), *(o.label for o in self.odds)]
+        labels += [label for label, _ in self.decisions[0].chances]
         distinct = [label for _, label in dict.fromkeys(map(typed, labels))]
         return tuple(sorted(distinct, key=lambda v: (isinstance(v, str), v)))  # type: ignore[arg-type]
 
     @property
     def has_chances(self) -> bool:
         """Whether there are odds, or chances on the class rules."""
-        return bool(self.odds or self.rules[self.deciding[0]].chances)
+        return bool(self.odds or self.decisions[0].chances)
 
     def place(self, label: Value) -> int:
         """Return the index of a label in ``classes``."""
         return [*map(typed, self.classes)].index(typed(label))
+
+    def shares(self, rule: Rule) -> list[float]:
+        """Return the chance that a class rule gives to each of ``classes``."""
+        own = {typed(label): share for label, share in rule.chances}
+        return [own[typed(label)] / sum(own.values()) for label in self.classes]
 
     @staticmethod
     def label(rule: Rule) -> Value:
@@ -311,9 +316,8 @@ class Record:
         return last.head
 
     def _check_chances(self) -> None:
-        rules = [self.rules[index] for index in self.deciding]
-        listed = {typed(label) for label, _ in rules[0].chances}
-        for rule in rules:
+        listed = {typed(label) for label, _ in self.decisions[0].chances}
+        for rule in self.decisions:
             if {typed(label) for label, _ in rule.chances} != listed:
                 message = (
                     "Every class rule needs chances for the same classes, or none."

@@ -81,7 +81,7 @@ def explain(record: Record, row: Any) -> Explanation:
     if record.output:
         title, reasons = tell(record.output)
     else:
-        rules = [record.rules[index] for index in record.deciding]
+        rules = record.decisions
         first = next(i for i, rule in enumerate(rules) if fired([rule]))
         head = rules[first].head
         title = str(head) if rules[first].body else f"{head}, by default"
@@ -163,8 +163,7 @@ def coverage(record: Record, X: Any, y: Any) -> pd.DataFrame:
             f"starts with {first!r}. Pass labels of the same type, such as "
             f"y == {first!r} for a Boolean output."
         )
-    deciding = (record.rules[index] for index in record.deciding)
-    actual = {r.head: codes == record.place(record.label(r)) for r in deciding}
+    actual = {r.head: codes == record.place(record.label(r)) for r in record.decisions}
     covered, correct, decided = np.zeros((3, len(record.rules)), dtype=int)
     for block in blocks(record, X):
         right = {head: pack(rows[block.rows]) for head, rows in actual.items()}

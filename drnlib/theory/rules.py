@@ -256,6 +256,11 @@ def on_columns(conditions: Iterable[Condition]) -> dict[str, list[Condition]]:
     return columns
 
 
+def both_signs(pairs: Iterable[tuple[Item, Item]]) -> dict[Item, Item]:
+    """Map each item to its partner, and its negation to the partner's negation."""
+    return {a: b for old, new in pairs for a, b in ((old, new), (~old, ~new))}
+
+
 def _label(value: object) -> Value:
     label = plain(value)
     if label is None:

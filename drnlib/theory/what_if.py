@@ -146,8 +146,7 @@ def _search(
     record: Record, values: dict[str, list[Any]], wanted: Sequence[Value]
 ) -> Iterator[dict[str, Value]]:
     """Yield the nearest changes for each smallest set of columns that will do."""
-    given = {record.label(record.rules[index]) for index in record.deciding}
-    if not record.output and given.isdisjoint(wanted):
+    if not record.output and {*map(record.label, record.decisions)}.isdisjoint(wanted):
         return
     names = list(record.readings)
     columns = {name: Column(values[name], record.orders.get(name)) for name in names}

@@ -52,8 +52,7 @@ def draw_theory(theory: Theory) -> style.Figure:
             "this theory instead, or simplify it first."
         )
     picture = _Picture(record)
-    deciding = (record.rules[index] for index in record.deciding)
-    for i, (head, run) in enumerate(groupby(deciding, lambda rule: rule.head)):
+    for i, (head, run) in enumerate(groupby(record.decisions, lambda rule: rule.head)):
         bodies = [rule.body for rule in run]
         if isinstance(head, Class) and not bodies[0]:
             picture.rest()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drnlib.data.attributes import copies_of_class, left_out, runs
+from drnlib.data.attributes import leaks, left_out
 from drnlib.data.encoding import Encoder
 
 N = 300
@@ -112,8 +112,8 @@ def test_runs_are_the_kept_columns_that_could_number_the_rows():
     counting = {"year": np.arange(N) + 1700, "id": np.arange(N)}
     X = OTHERS.assign(age=np.arange(N) % 60, salary=SPARSE, **counting)
     for table in X, X.sample(frac=0.7, random_state=0), pd.concat([X] * 3):
-        assert list(runs(table)) == ["year"]
-    assert runs(X[["year"]]) == {}
+        assert list(leaks(table, table["age"] > 30)[1]) == ["year"]
+    assert leaks(X[["year"]], X["age"] > 30) == ({}, {})
 
 
 @given(st.integers(2, 4), st.permutations(range(4)))
@@ -128,4 +128,4 @@ def test_a_copy_of_the_class_is_named_however_it_is_written(k, order):
     }
     near = np.where(np.arange(N) < 30, codes[0], codes)
     X = OTHERS.assign(near=near, finer=np.arange(N) % (2 * k), **copies)
-    assert list(copies_of_class(X, NAMES[y])) == list(copies)
+    assert list(leaks(X, NAMES[y])[0]) == list(copies)

@@ -270,3 +270,18 @@ def test_a_theory_that_reaches_a_limit_says_so():
 def test_too_many_classes_are_refused():
     with pytest.raises(ValueError, match="limit is 200"):
         quick().fit(np.arange(1000)[:, None] / 7, np.arange(1000) % 250)
+
+
+@pytest.mark.parametrize("label", ["best", True, False])
+@pytest.mark.parametrize(
+    "body",
+    ["not a <= 5, a <= 10", "not a > 10, a > 5", "not a <= 5, not a > 5", "not c1, b"],
+)
+def test_a_draft_keeps_its_meaning_where_simplifying_makes_new_conditions(body, label):
+    a = np.where(np.arange(200) % 11, np.arange(200) % 20, np.nan)
+    X = pd.DataFrame({"a": a, "b": np.arange(200) % 7 < 4})
+    text = f"c1 :- a <= 3.5. c1 :- not a <= 8.5. class = true :- {body}. class = false."
+    y = Theory.parse(text).predict(X)
+    for depth in None, 2:
+        model = quick(init=text, effort=0, positive_class=label, max_depth=depth)
+        assert model.fit(X, y).score(X, y) == 1

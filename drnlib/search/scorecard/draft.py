@@ -86,7 +86,7 @@ def scores_of(
         index[o.label]: o.score for o in record.odds if o.score and o.label in index
     }
     bodies: dict[int, list[Any]] = {}
-    for rule in (record.rules[i] for i in record.deciding):
+    for rule in record.decisions:
         k = index[record.label(rule)]
         if len(rule.body) == 1 and isinstance(rule.body[0], Cutoff | Highest):
             names[k] = rule.body[0].name

@@ -47,14 +47,8 @@ def logits(record: Record, names: Mapping[str, str], write: Any = repr) -> list[
     return written
 
 
-def shares(record: Record, rule: Rule) -> list[float]:
-    """Return the chance that a class rule gives to each class."""
-    own = {typed(label): share for label, share in rule.chances}
-    return [own[typed(label)] / sum(own.values()) for label in record.classes]
-
-
 def decision_list(record: Record) -> list[tuple[Rule, Value]]:
     """Return the deciding rules with their labels, up to and with the default."""
-    rules = [*(record.rules[index] for index in record.deciding), Rule(Class(False))]
+    rules = [*record.decisions, Rule(Class(False))]
     default = next(i for i, rule in enumerate(rules) if not rule.body)
     return [(rule, record.label(rule)) for rule in rules[: default + 1]]

@@ -124,7 +124,7 @@ def to_python(record: Record) -> str:
     if record.odds:
         lines.append(f"chances = softmax({by_class(program.logits(record, names))})")
     for rule, label in program.decision_list(record):
-        chances = by_class(program.shares(record, rule)) if rule.chances else "chances"
+        chances = by_class(record.shares(rule)) if rule.chances else "chances"
         lines.append(where(rule.body, f"return {label!r}, {chances}"))
     return _PREDICT + "    " + "\n".join(lines).replace("\n", "\n    ") + "\n" + _READ
 

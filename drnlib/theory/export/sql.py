@@ -12,7 +12,7 @@ from itertools import groupby
 from drnlib._common.checks import choose
 from drnlib.theory.export import dialects
 from drnlib.theory.export.dialects import FALSE, MYSQL, SQLITE, TRUE, Dialect, chain
-from drnlib.theory.export.program import decision_list, logits, name_tests, shares
+from drnlib.theory.export.program import decision_list, logits, name_tests
 from drnlib.theory.export.sql_column import SqlColumn
 from drnlib.theory.limits import MAX_SQL_CONDITIONS
 from drnlib.theory.record import Record
@@ -59,7 +59,7 @@ class _Writer:
             below = (self.levels[used] for used in record.uses[name])
             self.levels[name] = 1 + max(below, default=0)
             sizes[name] = size(record.bodies(name))
-        self.written = size(record.rules[index].body for index in record.deciding)
+        self.written = size(rule.body for rule in record.decisions)
         shallow = max(self.levels.values(), default=0) <= _MOST_NESTED
         self.compact = shallow and self.written <= 10 * record.n_conditions
 
@@ -180,7 +180,7 @@ class _Writer:
         record, dialect = self.record, self.dialect
         if not record.odds:
             rules = decision_list(record)
-            return self.by_rule([shares(record, rule)[k] for rule, _ in rules])
+            return self.by_rule([record.shares(rule)[k] for rule, _ in rules])
         others = logits(record, self.names, dialect.value)
         own = others.pop(k)
         odds = [dialect.exp.format(f"{other} - ({own})") for other in others]

@@ -73,8 +73,8 @@ class Graph:
             literals[Concept(name, negated=True)] = negation
             if not GENERATED.fullmatch(name):
                 self.names[negation] = Concept(name, negated=True)
-        deciding = (record.rules[index] for index in record.deciding)
-        for outcome, rules in groupby(deciding, lambda r: Rule(r.head, (), r.chances)):
+        runs = groupby(record.decisions, lambda r: Rule(r.head, (), r.chances))
+        for outcome, rules in runs:
             self.outputs[none_of(rule.body for rule in rules)] = outcome
         for name, lines in record.scores.items():
             if name in record.needed and name not in record.given:

@@ -15,6 +15,7 @@ import numpy as np
 
 from drnlib._common.notices import warn
 from drnlib.data.encoding import Encoder
+from drnlib.search.task import take
 from drnlib.theory import Theory, notation
 from drnlib.theory.columns import Table, as_array
 from drnlib.theory.evaluate import Block
@@ -74,7 +75,7 @@ def labelled(table: tables.Table) -> tuple[tables.Columns, np.ndarray, np.ndarra
     if n_gaps := len(y) - len(known):
         warn(f"Rows without a class are left out: {n_gaps:,}.")
     index = known if table.row_names is None else table.row_names[known]
-    return tables.rows(table.X, known), y[known], index
+    return take(table.X, known), y[known], index
 
 
 class Subject:
@@ -87,9 +88,7 @@ class Subject:
         self.task = task = dataset if isinstance(dataset, tasks.Task) else None
         self.theory = theory = read_theory(text)
         if task:  # a page keeps only a theory's text, so the rest comes from the rows
-            known = (
-                Encoder().fit(tables.rows(task.X, task.training), left_out={}).domains_
-            )
+            known = Encoder().fit(take(task.X, task.training), left_out={}).domains_
             self.theory = Theory(theory.rules, theory.orders, theory.odds, known, given)
             self.X, self.labels, self.index = task.X, task.classes, task.index
         else:
@@ -146,7 +145,7 @@ class Subject:
         """Return an edited theory with chances that fit it, without the test rows."""
         rows = self.task.training if self.task else np.arange(len(self.y))
         try:
-            return theory.calibrate(tables.rows(self.X, rows), self.labels[rows])
+            return theory.calibrate(take(self.X, rows), self.labels[rows])
         except ValueError:  # y has other classes, and no chances are better than old
             rules = (Rule(rule.head, rule.body) for rule in theory.rules)
             return Theory._of(theory.record.with_rules(rules, odds=()))

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from drnlib._common.progress import progress_bar
-from drnlib.data.attributes import copies_of_class, runs
+from drnlib.data.attributes import leaks
 from drnlib.network import RuleNetwork, packed
 from drnlib.network.history import Recorder
 from drnlib.network.scoring import rows_right
@@ -24,7 +24,7 @@ from drnlib.network.training import learn as train
 from drnlib.search import plain
 from drnlib.search.knowledge import with_knowledge
 from drnlib.search.scorecard.learning import stages
-from drnlib.search.task import Budget, Learnt, Task, make_task
+from drnlib.search.task import Budget, Learnt, Task, make_task, take
 from drnlib.theory import Class, Rule, Theory
 from drnlib.viz.widgets import tables, tasks
 from drnlib.viz.widgets.controls import SettingError
@@ -69,7 +69,7 @@ def network(task: tasks.Task, seed: int) -> Stages:
 def encoded(task: tasks.Task, rows: np.ndarray | None = None) -> Task:
     """Return the training rows, or some of them, as a search takes them."""
     rows = task.training if rows is None else rows
-    X, y = tables.rows(task.X, rows), task.y[rows].astype(np.intp)
+    X, y = take(task.X, rows), task.y[rows].astype(np.intp)
     ranks = [*range(len(task.labels))] if task.is_ordered else None
     return make_task(X, y, labels=task.labels, class_ranks=ranks)
 
@@ -120,8 +120,9 @@ class Work:
             else:
                 self.stages = network(task, seed)
             self.share, self.so_far = next(self.stages)
-        self.notes += copies_of_class(task.X, task.y).values()
-        self.task, self.known, self.runs = task, known.strip(), runs(task.X, task.y)
+        copies, self.runs = leaks(task.X, task.y)
+        self.task, self.known = task, known.strip()
+        self.notes += copies.values()
         self.is_done, self.moments, self.picture_seconds = False, 0, 0.0
 
     def go_on(self) -> None:

@@ -94,11 +94,6 @@ def as_column(cells: Any) -> Any:
     return deepcopy(cells if hasattr(cells, "iloc") else columns.as_array(cells))
 
 
-def rows(X: Columns, index: np.ndarray) -> Columns:
-    """Return the rows with these numbers."""
-    return {name: cells.take(index) for name, cells in X.items()}
-
-
 @lru_cache(maxsize=4)
 def read(table: str, options: str) -> tuple[Columns, list[str]]:
     """Read a file as `read_table` does, and return its columns and the warnings."""

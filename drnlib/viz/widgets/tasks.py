@@ -14,6 +14,7 @@ from numpy.random import RandomState
 from drnlib._common.checks import Bits
 from drnlib.data import generators
 from drnlib.data.encoding import Encoder
+from drnlib.search.task import take
 from drnlib.theory import Theory
 from drnlib.theory.rules import Class, Condition, plain
 from drnlib.viz.widgets import choices, tables
@@ -53,7 +54,7 @@ class Task:
     @cached_property
     def literals(self) -> Encoder:
         """A network's inputs."""
-        literals = Encoder().fit(tables.rows(self.X, self.training))
+        literals = Encoder().fit(take(self.X, self.training))
         if not 0 < (n := len(literals.conditions_)) <= MAX_LITERALS:
             raise SettingError(
                 "dataset",
@@ -119,7 +120,7 @@ def load(
     said.insert(0, f"{name}: {len(training):,} training rows, {n_test:,} test rows.")
     source += SPLIT.format(sizes)
     rows, setup = known[used], " ".join(said)
-    X, y = tables.rows(table.X, rows), y.astype(bool) if len(labels) == 2 else y
+    X, y = take(table.X, rows), y.astype(bool) if len(labels) == 2 else y
     index = rows if table.row_names is None else table.row_names[rows]
     is_ordered = bool(table.order) and len(labels) > 2
     return Task(X, y, labels, training, test, source, setup, index, is_ordered)
