@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from drnlib._common.lazy import lazy_names
 
+# For editors and type checkers.
+# ruff: noqa: F401
 if TYPE_CHECKING:
     from drnlib import datasets, experiments, viz
     from drnlib.data.frames import read_table
@@ -23,25 +25,6 @@ if TYPE_CHECKING:
     from drnlib.viz import widgets
 
 __version__ = "0.2.0"
-
-__all__ = [
-    "Cart",
-    "DeepRuleClassifier",
-    "GapWarning",
-    "Literals",
-    "Protocol",
-    "Ripper",
-    "RuleNetwork",
-    "RuleNetworkClassifier",
-    "ScorecardClassifier",
-    "Theory",
-    "UnseenValueWarning",
-    "datasets",
-    "experiments",
-    "read_table",
-    "viz",
-    "widgets",
-]
 
 _HOMES = {
     "Cart": "estimators.cart",
@@ -59,4 +42,5 @@ _HOMES = {
     "widgets": "viz.widgets",
 }
 
+__all__ = sorted([*_HOMES, "datasets", "experiments", "viz"])
 __getattr__, __dir__ = lazy_names(__name__, _HOMES)

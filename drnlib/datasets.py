@@ -1,7 +1,5 @@
 """The paper's datasets, two noisy tables, and truth tables to experiment on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import pandas as pd

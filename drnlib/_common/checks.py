@@ -1,7 +1,5 @@
 """Checks on arguments, with messages that name the cause and the cure."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any, TypeAlias, TypeVar

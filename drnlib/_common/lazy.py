@@ -1,7 +1,5 @@
 """Names that are imported on first use, so that a program loads only what it needs."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Progress bars. tqdm is imported only to show one, since a browser has none."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import nullcontext
 from typing import Any
@@ -15,7 +13,7 @@ class Hidden:
     def update(self, *args: Any, **kwargs: Any) -> None:
         """Do nothing."""
 
-    set_postfix = set_description = update
+    set_postfix = update
 
 
 def progress_bar(shown: object, **options: Any) -> Any:

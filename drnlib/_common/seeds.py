@@ -1,7 +1,5 @@
 """The one way to take a `random_state`."""
 
-from __future__ import annotations
-
 from numbers import Integral
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Self-checks and personal data for coursework notebooks."""
 
-from __future__ import annotations
-
 import traceback
 import zlib
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Weka's ARFF files, dense and sparse."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What kind of attribute a column is, and whether to learn from it. NumPy only."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from collections.abc import Container, Mapping

@@ -1,7 +1,5 @@
 """The fast twin of `layout.gather`: pandas splits a long body that needs no repair."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

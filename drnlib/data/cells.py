@@ -1,7 +1,5 @@
 """A file's cells, and what one of them may be: a gap, a number or a date."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """From a file's columns of text to numbers, Booleans, dates or tidy text."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable

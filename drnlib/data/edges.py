@@ -5,8 +5,6 @@ searched for one, by the gain in likelihood that a decision tree splits on. A gr
 trend gives none, and keeps its round thresholds.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from drnlib.data.thresholds import Number, shortest_cut

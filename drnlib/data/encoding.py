@@ -1,7 +1,5 @@
 """From a table to a Boolean matrix of literals. NumPy only."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Collection, Mapping, Sequence

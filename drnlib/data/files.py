@@ -1,7 +1,5 @@
 """From a file to its lines of text, and from those to rows of cells."""
 
-from __future__ import annotations
-
 import csv
 import gzip
 import io

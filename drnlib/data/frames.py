@@ -1,7 +1,5 @@
 """`read_table`: a file's typed columns as a DataFrame, with the types of pandas."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

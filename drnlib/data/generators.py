@@ -1,7 +1,5 @@
 """The generated datasets, each as a dict of arrays and its labels. NumPy only."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 

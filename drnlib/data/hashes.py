@@ -1,7 +1,5 @@
 """Telling equal rows by a 64-bit hash. NumPy only."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from hashlib import blake2b

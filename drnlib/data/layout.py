@@ -1,7 +1,5 @@
 """Where the table is among a file's rows: its header, its body and what is neither."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """What the user may say about a file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """From a file as people save it to typed columns. NumPy only."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import count
 from typing import Any

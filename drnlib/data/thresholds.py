@@ -1,7 +1,5 @@
 """Where to cut a numeric column. NumPy only."""
 
-from __future__ import annotations
-
 import math
 import sys
 from array import array

@@ -1,7 +1,5 @@
 """The paper's datasets from the UCI repository: finding, fetching and checking them."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import os

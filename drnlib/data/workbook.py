@@ -1,7 +1,5 @@
 """From an xlsx workbook to rows of cells."""
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """The deep search with parts switched off, to measure what they are worth."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """What the estimators share: checking their input, and predicting by a theory."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 

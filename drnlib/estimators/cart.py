@@ -1,7 +1,5 @@
 """scikit-learn's decision tree, as a learner of theories."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self

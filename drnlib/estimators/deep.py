@@ -1,7 +1,5 @@
 """The deep rule search as a scikit-learn classifier."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial

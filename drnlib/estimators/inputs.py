@@ -1,7 +1,5 @@
 """What a caller passes as `X` and `y`, as a DataFrame and a vector of labels."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The encoder as a scikit-learn transformer."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """All that the pickles of earlier releases need."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

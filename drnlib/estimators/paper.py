@@ -1,7 +1,5 @@
 """The paper's learner, as a scikit-learn classifier."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice

@@ -1,7 +1,5 @@
 """wittgenstein's RIPPER, as a scikit-learn classifier with a theory."""
 
-from __future__ import annotations
-
 import random
 import warnings
 from dataclasses import dataclass

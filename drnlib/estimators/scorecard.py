@@ -1,7 +1,5 @@
 """The search for rules with points as a scikit-learn classifier."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass, replace
 from functools import partial

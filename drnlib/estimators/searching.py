@@ -1,7 +1,5 @@
 """What the two searching classifiers share: all of `fit` but the search itself."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Mapping

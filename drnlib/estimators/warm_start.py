@@ -1,7 +1,5 @@
 """Warm starts: theories that a learner starts from, in place of random weights."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from inspect import signature

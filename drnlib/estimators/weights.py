@@ -1,7 +1,5 @@
 """Checking what the rows and the classes are said to weigh."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The order of the classes: by their own ranks, and in which they may take rows."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from typing import Any
 

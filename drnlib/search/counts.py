@@ -6,8 +6,6 @@ code. A count may stand inside a rule, so the code may also use a *context*: the
 of a few other conditions. The deep search is then offered the count's cut-offs.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The deep search, from a task to a theory. Importing this module imports numba."""
 
-from __future__ import annotations
-
 from functools import cache
 from itertools import dropwhile
 

@@ -5,8 +5,6 @@ number: a table that a join has tripled holds no more than before. So equal rows
 merged, and all that follows depends only on the ratios of their total weights.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple

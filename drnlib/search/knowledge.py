@@ -4,8 +4,6 @@ A search sees each as one more Boolean column, at the price of one condition. Wh
 theory is written, `defined` puts the definitions of those that it uses back in.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace

@@ -4,8 +4,6 @@ Parity is a linear equation modulo 2, so Gaussian elimination solves it from a f
 more rows than there are literals. With noise, some samples of rows are still clean.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

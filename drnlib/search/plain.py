@@ -8,8 +8,6 @@ each node stands after those that it uses.
 `drnlib.search.kernel` is its compiled twin, with more moves, weights and many classes.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random

@@ -1,7 +1,5 @@
 """Which of all the circuits found to return: the trade of errors against size."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a search is given: an encoded table, and the work that it may do."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Between the searches' circuits and theories in a table's own names and values."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -7,8 +7,6 @@ All is found by running the theory on *probes*: a cell of each sort that the
 conditions on a column can tell apart.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from bisect import bisect_left

@@ -1,7 +1,5 @@
 """Fitting a theory's chances to labelled rows, with its rules and points fixed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby

@@ -1,7 +1,5 @@
 """Reading a table's columns, and what a condition means on one of them."""
 
-from __future__ import annotations
-
 import difflib
 import math
 from collections import Counter

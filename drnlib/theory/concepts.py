@@ -1,7 +1,5 @@
 """Concepts that serve again: a decision as a concept, and definitions put together."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby

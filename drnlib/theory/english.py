@@ -1,7 +1,5 @@
 """A theory in plain English."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -4,8 +4,6 @@ A set of rows is a Python integer with one bit a row, so that ``&`` and ``|``
 work on many rows at once.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property

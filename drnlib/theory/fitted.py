@@ -1,7 +1,5 @@
 """What a learner counts on its training rows, to show beside its theory."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Writing names and values so that nothing is lost."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from functools import lru_cache

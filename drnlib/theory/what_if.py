@@ -4,8 +4,6 @@ The conditions on a column tell only a few kinds of value apart, so one value of
 kind is enough. All changes to one column are tried, then all to two, and so on.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal

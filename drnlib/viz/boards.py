@@ -1,7 +1,5 @@
 """Tic-tac-toe boards, on which both a row and a rule can be seen at a glance."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from math import ceil
 

@@ -1,7 +1,5 @@
 """Which nodes a picture fades. It needs no matplotlib, which the browser lacks."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """A picture of a rule network: literals on the left, the output on the right."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 

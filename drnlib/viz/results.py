@@ -1,7 +1,5 @@
 """Figures of experimental results."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A picture of a theory: conditions on the left, classes on the right."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """One run of simulated annealing on ``errors + penalty * size``."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

@@ -6,8 +6,6 @@ wait. Here only the entry point gets that work. Should numba rename the private 
 that are overridden for this, it would just compile in its usual way.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

@@ -1,7 +1,5 @@
 """Editing the graph, and bringing it back to its normal form."""
 
-from __future__ import annotations
-
 from drnlib.search.kernel.compiled import compiled
 from drnlib.search.kernel.state import NEGATIVE, NONE, Buffers, State
 from drnlib.search.tuning import MAX_INPUTS

@@ -3,8 +3,6 @@
 A move returns whether it changed the graph, and keeps `errors` up to date.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -4,8 +4,6 @@ A round is planned from what the earlier ones found. The plan does not depend on
 number of threads, so neither does the result.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial

@@ -1,7 +1,5 @@
 """Packing the training rows 64 to a word, each word of one class and one weight."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

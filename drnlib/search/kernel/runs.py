@@ -1,7 +1,5 @@
 """Making the runs, on several threads, and collecting what they find."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait

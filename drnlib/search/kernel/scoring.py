@@ -1,7 +1,5 @@
 """Running the graph on packed rows, and scoring every candidate input at once."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from drnlib.search.circuit import NEGATED

@@ -8,8 +8,6 @@ estimate it more cheaply: they count every input, less a `discount` for each nod
 differs from run to run: a high one favours many short rules, and a low one few nodes.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which theory to return: how long a card, or plain logic."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A user's card, or plain rules, as lines of the search."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, NamedTuple
 

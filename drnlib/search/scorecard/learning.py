@@ -1,7 +1,5 @@
 """From a task to a scorecard: the stages in their order."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial

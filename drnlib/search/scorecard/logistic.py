@@ -6,8 +6,6 @@ along the last axis, so `Z` has a row for each weight. Arrays as long as the tab
 single precision, which halves the time. Weights and Hessians have double.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

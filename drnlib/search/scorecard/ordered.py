@@ -4,8 +4,6 @@ Teacher and pupil learn that score as they would for two classes, with a row's r
 scaled from 0 to 1, in place of its label. This is a binomial model of the rank.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from drnlib.search.scorecard import tuning

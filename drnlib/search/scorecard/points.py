@@ -1,7 +1,5 @@
 """From a card's weights to whole points."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

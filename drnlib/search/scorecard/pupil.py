@@ -1,7 +1,5 @@
 """The pupil: short cards that imitate a teacher (Bucilua and others 2006)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

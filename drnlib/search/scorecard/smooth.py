@@ -1,7 +1,5 @@
 """A smooth additive model, which adds up evidence that is too weak for any one line."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The teacher: the mean of many cards that fit the labels about equally well."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

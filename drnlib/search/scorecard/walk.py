@@ -1,7 +1,5 @@
 """A walk among cards: drop a line, rate all new ones at once, and draw one."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Iterator

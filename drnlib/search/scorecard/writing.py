@@ -1,7 +1,5 @@
 """From whole points to a theory: lines, class rules and odds."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import Any

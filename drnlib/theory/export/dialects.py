@@ -1,7 +1,5 @@
 """How each database must be asked, so that it compares as a theory does."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass, replace

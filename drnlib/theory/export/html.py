@@ -1,7 +1,5 @@
 """A theory as HTML, for notebooks: its rules, or a card if it has points."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any

@@ -1,7 +1,5 @@
 """Saving and loading a theory as JSON."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """A theory as LaTeX that needs no package: its rules, or a card if it has points."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator

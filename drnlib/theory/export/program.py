@@ -1,7 +1,5 @@
 """What SQL and Python have in common: both write a theory as a program."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

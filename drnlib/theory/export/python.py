@@ -1,7 +1,5 @@
 """A theory as a Python module that needs nothing but Python."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from drnlib.theory.export import program

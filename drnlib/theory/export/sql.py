@@ -4,8 +4,6 @@ A comparison with NULL is NULL, which a CASE takes for false, as a theory does. 
 under NOT would that differ, so there it is first made false with COALESCE.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 

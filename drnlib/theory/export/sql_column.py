@@ -1,7 +1,5 @@
 """A column in SQL, read as `matching.Reading` reads it, whatever its stored type."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

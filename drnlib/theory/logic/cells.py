@@ -6,8 +6,6 @@ it holds, kept as the bits of an integer, so that ``a <= 5`` implies ``a <= 10``
 because it is a subset.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count

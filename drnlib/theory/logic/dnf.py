@@ -1,7 +1,5 @@
 """Multiplying a theory out into flat rules."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import replace

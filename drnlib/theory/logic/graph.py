@@ -4,8 +4,6 @@ With one kind of node, each law of logic is needed once and not twice, and
 De Morgan's law not at all.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping

@@ -4,8 +4,6 @@ There are three steps: choose each node's polarity, inline the concepts that sav
 nothing, and write the rules.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace

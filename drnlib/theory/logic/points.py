@@ -1,7 +1,5 @@
 """The logic of points: tidying a score's lines, and turning points into AND and OR."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The steps of simplification, repeated until none of them helps."""
 
-from __future__ import annotations
-
 from drnlib.theory.logic.cells import Complete
 from drnlib.theory.logic.graph import GENERATED, Graph
 from drnlib.theory.logic.layout import layout

@@ -5,8 +5,6 @@ Beside ``h :- a, b.`` the rule ``h :- a, b, c.`` is *subsumed*, and
 all later ones, whatever their class.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce

@@ -1,7 +1,5 @@
 """Every widget's controls and view, and the one way from settings to a result."""
 
-from __future__ import annotations
-
 import json
 import warnings
 from collections.abc import Callable

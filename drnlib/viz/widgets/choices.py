@@ -1,7 +1,5 @@
 """What a reader chooses for a table: how its target is cut, and which columns count."""
 
-from __future__ import annotations
-
 import math
 import re
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The playground's view: a run, and how the reader's concept was understood."""
 
-from __future__ import annotations
-
 from difflib import get_close_matches
 from typing import Any
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -106,9 +105,13 @@ def layer_sizes(text: str) -> tuple[int, ...]:
     return sizes
 
 
-def numbers(values: Iterable[float]) -> list[tuple[Any, str]]:
-    """Label each number with itself."""
-    return [(value, f"{value:g}") for value in values]
+def slider(name: str, label: str, stops: Any, low: float, high: float) -> Control:
+    """A slider, which also accepts any number from `low` to `high`.
+
+    A stop is a number, or a pair of a value and its label.
+    """
+    options = [each if type(each) is tuple else (each, f"{each:g}") for each in stops]
+    return Control(name, "slider", label, options, low, high)
 
 
 def dataset(*first: tuple[str, str]) -> Control:
@@ -120,36 +123,19 @@ def dataset(*first: tuple[str, str]) -> Control:
     return Control("dataset", "table", "Dataset", options, high=MAX_BYTES)
 
 
-INPUTS = Control("inputs", "slider", "Inputs", numbers(range(2, 9)), 2, 8)
+NO_LIMIT = None, "no limit"
+CHANCES = [0, 0.025, 0.05, 0.075, 0.1, 0.125, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75, 1]
+BATCHES = [10, 20, 30, 50, 75, 100, 150, 250, 512]
+PENALTIES = [0.1, ("auto", f"{PLAIN_PENALTY:g}"), 0.5, 1, 2, 4, 8]
+HEATS = [("cooling", "cooling"), 0.001, 0.05, 0.1, 0.2, 0.35, 0.5, 1, 3, 10]
+
+INPUTS = slider("inputs", "Inputs", range(2, 9), 2, 8)
 LAYERS = Control("hidden_layer_sizes", "text", "Hidden layers")
-RULE_LENGTH = Control(
-    "avg_rule_length", "slider", "Rule length l", numbers(range(1, 11)), 0.0, 10.0
-)
-PROBABILITY = Control(
-    "init_probability",
-    "slider",
-    "Probability p",
-    numbers([0, 0.025, 0.05, 0.075, 0.1, 0.125, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75, 1]),
-    0.0,
-    1.0,
-)
-BATCH_SIZE = Control(
-    "batch_size",
-    "slider",
-    "Batch size",
-    numbers([10, 20, 30, 50, 75, 100, 150, 250, 512]),
-    10,
-    512,
-)
-EPOCHS = Control("n_epochs", "slider", "Epochs", numbers(range(11)), 0, 10)
-MAX_FLIPS = Control(
-    "max_flips",
-    "slider",
-    "max_flips",
-    [*numbers([1, 2, 3, 5, 10]), (None, "no limit")],
-    0,
-    1000,
-)
+RULE_LENGTH = slider("avg_rule_length", "Rule length l", range(1, 11), 0.0, 10.0)
+PROBABILITY = slider("init_probability", "Probability p", CHANCES, 0.0, 1.0)
+BATCH_SIZE = slider("batch_size", "Batch size", BATCHES, 10, 512)
+EPOCHS = slider("n_epochs", "Epochs", range(11), 0, 10)
+MAX_FLIPS = slider("max_flips", "max_flips", [1, 2, 3, 5, 10, NO_LIMIT], 0, 1000)
 SEED = Control("random_state", "number", "Seed", low=0, high=2**32 - 1)
 FIRST_LAYER = Control(
     "first_layer", "menu", "First layer", [("and", "AND"), ("or", "OR")]
@@ -180,23 +166,7 @@ LEARNER = Control(
         ("scorecard", "scorecard"),
     ],
 )
-DEPTH = Control(
-    "max_depth", "slider", "Depth", [*numbers([2, 4]), (None, "no limit")], 1, 100
-)
-PENALTY = Control(
-    "penalty",
-    "slider",
-    "Penalty",
-    [(0.1, "0.1"), ("auto", f"{PLAIN_PENALTY:g}"), *numbers([0.5, 1, 2, 4, 8])],
-    0.0,
-    1000.0,
-)
-TEMPERATURE = Control(
-    "temperature",
-    "slider",
-    "Temperature",
-    [("cooling", "cooling"), *numbers([0.001, 0.05, 0.1, 0.2, 0.35, 0.5, 1, 3, 10])],
-    0.001,
-    1000.0,
-)
-EFFORT = Control("effort", "slider", "Effort", numbers([0.01, 0.1, 0.3]), 0.001, 10.0)
+DEPTH = slider("max_depth", "Depth", [2, 4, NO_LIMIT], 1, 100)
+PENALTY = slider("penalty", "Penalty", PENALTIES, 0.0, 1000.0)
+TEMPERATURE = slider("temperature", "Temperature", HEATS, 0.001, 1000.0)
+EFFORT = slider("effort", "Effort", [0.01, 0.1, 0.3], 0.001, 10.0)

@@ -1,7 +1,5 @@
 """The view of two learning curves: with a reader's concepts, and without them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product

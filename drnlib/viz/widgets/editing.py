@@ -5,8 +5,6 @@ An edit names a place in the theory as it was given, so no edit moves another:
 first item. Values travel as text, since JSON knows no gap, infinity or long integer.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The explorer's view: a theory with the reader's edits, measured on a table."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from functools import lru_cache
 from typing import Any

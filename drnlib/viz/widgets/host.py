@@ -1,7 +1,5 @@
 """The ipywidget, which also shows itself on a web page that has no kernel."""
 
-from __future__ import annotations
-
 import json
 import os
 import uuid

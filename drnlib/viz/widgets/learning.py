@@ -4,8 +4,6 @@ Each learner is a generator of stages: the share of its work that is done, and a
 function that writes out the best so far.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The views of training: a run, step by step, for the front end to replay."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache

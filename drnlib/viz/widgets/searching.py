@@ -4,8 +4,6 @@ The front end holds the graph, and each move has a seed of its own. So a run can
 anywhere, and go on at another temperature or penalty.
 """
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from itertools import islice

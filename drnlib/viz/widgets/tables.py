@@ -1,7 +1,5 @@
 """The tables that the widgets work on: named ones, a caller's, and a reader's file."""
 
-from __future__ import annotations
-
 import ast
 import warnings
 from collections import Counter

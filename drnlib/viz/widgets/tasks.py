@@ -1,7 +1,5 @@
 """What a widget learns from: a table's classes, split into training and test rows."""
 
-from __future__ import annotations
-
 import math
 import string
 from dataclasses import dataclass

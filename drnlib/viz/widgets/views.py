@@ -3,8 +3,6 @@
 They need only NumPy, so a kernel and a browser run the same code.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
