@@ -16,11 +16,10 @@ from drnlib.search.tuning import Moves
 PARTS: dict[str, dict[str, Any]] = {
     "annealing": {"heat": 0.001},
     "replacing": {"moves": Moves(replace=0)},
-    "growing": {"moves": Moves(grow=0, split_grows=0)},
-    "copying": {"moves": Moves(copy=0)},
+    "growing": {"moves": Moves(grow=0)},
     "splitting": {"moves": Moves(split=0)},
     "factoring": {"moves": Moves(factor=0)},
-    "sharing": {"moves": Moves(share=0, copy=0)},
+    "sharing": {"moves": Moves(share=0)},
     "penalty": {"penalty": 0.0},
     "vote": {"consensus": False},
 }

@@ -12,16 +12,10 @@ from drnlib._common.progress import progress_bar
 from drnlib.estimators.searching import SearchingClassifier
 from drnlib.estimators.warm_start import start_for
 from drnlib.search import selection
-from drnlib.search.scorecard.choice import null_errors, optimism
+from drnlib.search.scorecard import tuning
+from drnlib.search.scorecard.choice import optimism
 from drnlib.search.scorecard.draft import as_draft
 from drnlib.search.scorecard.learning import Settings, stages
-from drnlib.search.scorecard.tuning import (
-    MAX_POINTS,
-    TRIAL_CELLS,
-    TRIAL_EFFORT,
-    TRIAL_SLACK,
-    USELESS,
-)
 from drnlib.search.selection import Found
 from drnlib.search.task import Budget, Learnt, Task
 from drnlib.search.tuning import MAX_SIZE
@@ -121,8 +115,8 @@ class ScorecardClassifier(SearchingClassifier):
     knowledge: Any = None
 
     def _prepare(self) -> None:
-        if as_count(self.max_points, "max_points", 1) > MAX_POINTS:
-            raise ValueError(f"max_points may be at most {MAX_POINTS}.")
+        if as_count(self.max_points, "max_points", 1) > tuning.MAX_POINTS:
+            raise ValueError(f"max_points may be at most {tuning.MAX_POINTS}.")
         if not isinstance(self.concepts, bool | np.bool_):
             raise ValueError(f"concepts must be True or False, not {self.concepts!r}.")
         if self.concepts and self.effort:
@@ -152,15 +146,14 @@ def find_logic(
     """Run the deep search for half of the time, and put its preferred circuit first.
 
     On a large table it is tried briefly, and goes on only if it rivals a smooth model
-    that makes `to_beat` errors, or if that model is of no use.
+    that makes `to_beat` errors.
     """
     from drnlib.search import deep
 
     task, pool = replace(task, weights=task.counts), list[Found]()
     settings = selection.Settings(max_size=max_size)
     budget = budget._replace(deadline=(time.monotonic() + budget.deadline) / 2)
-    is_large = task.B.size > TRIAL_CELLS and to_beat < USELESS * null_errors(task)
-    for share in (TRIAL_EFFORT, 1) if is_large else (1,):
+    for share in (tuning.TRIAL_EFFORT, 1) if task.B.size > tuning.TRIAL_CELLS else (1,):
         pool += deep.search(
             task, budget._replace(effort=share * budget.effort), settings
         )
@@ -168,6 +161,6 @@ def find_logic(
             task, settings, (f for f in pool if f.size <= max_size)
         )
         # More effort may mend a short theory, but would overfit a long one further.
-        if pool[0].errors + 2 * optimism(task, pool[0]) > TRIAL_SLACK * to_beat:
+        if pool[0].errors + 2 * optimism(task, pool[0]) > tuning.TRIAL_SLACK * to_beat:
             break
     return [selection.preferred(task, settings, pool, budget.seed)[0], *pool]

@@ -5,7 +5,6 @@ from itertools import dropwhile
 
 import numpy as np
 
-from drnlib.search import tuning
 from drnlib.search.circuit import Circuit
 from drnlib.search.kernel.runs import explore
 from drnlib.search.parity import find_parity
@@ -44,11 +43,7 @@ def learn(
     start: Circuit | None = None,
 ) -> Learnt:
     """Search, and choose among the circuits whose theories are within the limits."""
-    # Simplifying can take a little more off than the search counts on.
-    most = tuning.OVERSHOOT * settings.max_size
-    pool = [
-        found for found in search(task, budget, settings, start) if found.size <= most
-    ]
+    pool = search(task, budget, settings, start)
     translator = Translator(task, settings)
 
     def allowed(found: Found) -> bool:

@@ -143,7 +143,6 @@ def preferred(
         support[each, said] += round(1000 * math.exp(-doubt))
     agreement = np.array([support[each, said].sum() for said in says]) / support.sum()
     of_theory = task.bits_per_condition * np.array([found.size for found in near])
-    worth = agreement * task.n_rows - of_theory / tuning.THEORY_BITS_PER_ROW
-    worth -= (bits - of_theory) / tuning.ERROR_BITS_PER_ROW
+    worth = agreement * task.n_rows - of_theory / tuning.BITS_PER_ROW
     heights = [found.circuit.height() for found in near]
     return [near[i] for i in np.lexsort((heights, -worth))]

@@ -33,14 +33,13 @@ class Moves(NamedTuple):
     grow: float = 0.15
     split: float = 0.3
     factor: float = 0.5  # of the visits to a node
-    split_grows: float = 0.4  # of the splits, which add a grown rule
-    copy: float = 0.25  # of the grown rules, which start as a copy of a node
     replace: float = 1.0  # 0: a swap drops or adds an input, never both
     share: float = 1.0  # 0: no node gets a second user
 
 
 # Within a move. All are tuned.
 DROP = 0.75  # of the swaps drop an input first
+DISCOUNT = 0.6  # the size that a move takes off for a node, which may print as a body
 MAX_GROWN = 8  # inputs of a new rule; later moves can add more
 JITTER = 0.3  # the most that chance takes off a condition's merit, for varied rules
 BALANCE = 0.35  # keeps many good rows from drowning the bad ones that a rule is for
@@ -55,9 +54,8 @@ PENALTY_RANGE = 0.5, 1  # of later runs, as shares of the penalty that suits the
 PENALTY_LIMITS = 0.05, 3  # below, nothing holds size back; above, no rule gets started
 TEMPERATURES = np.array([1.4, 0.2])  # the first and the last of a run, in penalties
 STEPS_PER_SQUARED_SIZE = 15
-FIRST_SIZE, SIZE_RANGE = 16, (12, 40)  # the sizes that a run's steps are counted for
+SIZE_RANGE = 12, 40  # the sizes that a run's steps are counted for
 STEP_WORDS, STEP_POWER = 2000, 0.6  # a table of more words than this gets fewer steps
-OVERSHOOT = 1.25  # a run needs room above a limit to get from one theory to another
 # The search ends early once this many runs from nothing (times the effort, if that is
 # above 1) come within one condition, and this share of the errors' bits, of the best.
 AGREEING_RUNS, AGREEING_SHARE = 4, 0.03
@@ -69,13 +67,12 @@ FALSE_POSITIVE_COST, COST_SENSITIVE_SHARE = 16, 1 / 8
 LARGE, VERY_LARGE = 50, 120  # conditions
 CONTINUATION = np.append(np.geomspace(6, 0.55, 9), 0.55)  # times the suitable penalty
 CONTINUATION_TEMPERATURES = np.array([0.45, 0.12])
-CONTINUATION_DISCOUNT = 0.6
 
 # Description length. Many orders and forms give the same theory, so a condition costs
 # less than naming a literal. On a handful of rows the full price would never be worth
 # any rule, and on many thousands it lets in conditions that only fit the noise.
 CONDITION_PRICE = 0.7
-PRICE_BY_ROWS = (0, 100, 2000, 10_000, 25_000), (0, 1, 1, 1.45, 1.9)
+PRICE_BY_ROWS = (0, 100, 2000, 25_000), (0, 1, 1, 1.9)
 # With classes weighted this unevenly, weighted errors are no measure of evidence: one
 # heavy row would pay for a rule of its own.
 SKEW = 1.5
@@ -90,7 +87,7 @@ N_MIXED_ROWS, MIXED_SHARE = 4000, 0.3  # made-up rows, and the part from a secon
 TRUST_BITS = 16  # this many bits more divide a circuit's say by e
 CLEAN = 0.01  # with fewer errors than this share, a table counts as free of noise
 TRUST_PER_REPEAT = 0.5  # there, using a literal again is less likely to be a fluke
-THEORY_BITS_PER_ROW, ERROR_BITS_PER_ROW = 8, 60  # what a row's agreement is worth
+BITS_PER_ROW = 8  # of the theory, which one row's agreement is worth
 
 # Parity. Elimination takes time with the cube of the literals.
 PARITY_LITERALS, PARITY_TERMS = 2500, 64

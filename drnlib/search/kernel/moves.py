@@ -27,10 +27,9 @@ from drnlib.search.kernel.scoring import (
     focus,
     intersect,
     narrow,
-    sign,
 )
 from drnlib.search.kernel.state import BAD, GOOD, NONE, Buffers, State
-from drnlib.search.tuning import BALANCE, DROP, JITTER, MAX_GROWN, MAX_INPUTS
+from drnlib.search.tuning import BALANCE, DISCOUNT, DROP, JITTER, MAX_GROWN, MAX_INPUTS
 
 # exp(-x) in steps of 1/16: a table is much faster than the function.
 BOLTZMANN = np.append(np.exp(-np.arange(256) / 16), 0.0)
@@ -69,7 +68,7 @@ def freed_size(s: State, node: int, slot: int) -> float:
     s.lost_uses[top] = 1
     for other in range(top, -1, -1):
         if s.lost_uses[other] == s.uses[other] > 0:
-            s.cone_size[other] = s.fan_in[other] - s.discount
+            s.cone_size[other] = s.fan_in[other] - DISCOUNT
             freed += s.cone_size[other]
             for j in range(s.fan_in[other]):
                 child = node_of(s, s.inputs[other, j])
@@ -166,7 +165,7 @@ def swap(s: State, b: Buffers, node: int) -> bool:
     freed = freed_size(s, node, slot)
     errors = open_conjunction(s, b, node, slot)
     # A node that is left with one input goes too.
-    saved = 2 - s.discount if drops and s.fan_in[node] == 2 else 1.0
+    saved = 2 - DISCOUNT if drops and s.fan_in[node] == 2 else 1.0
     if s.replace or not drops:
         code = draw_input(s, b, s.max_depth - s.level[node], -s.price * saved)
     else:
@@ -222,22 +221,6 @@ def best_condition(s: State, b: Buffers, w: int, row: np.uint64, room: int) -> i
 
 
 @compiled
-def copy_node(s: State, b: Buffers, w: int, row: np.uint64, room: int) -> int:
-    """Start `grown` with those inputs of some node that are true on a row."""
-    model, length = below(s, s.n_nodes), 0
-    for slot in range(min(s.fan_in[model], MAX_GROWN)):
-        code = s.inputs[model, slot]
-        child = node_of(s, code)
-        if child >= 0 and (s.cone_size[child] > 0 or not usable(s, child, room)):
-            continue
-        holds = (b.values[code >> 1, w] ^ sign(code)) & row
-        if holds and not b.polarity[code] & s.forbidden:
-            s.grown[length] = code
-            length += 1
-    return length
-
-
-@compiled
 def grow_rule(s: State, b: Buffers, room: int) -> tuple[int, int]:
     """Build in `grown` an AND that covers bad rows in focus and few good ones.
 
@@ -245,15 +228,11 @@ def grow_rule(s: State, b: Buffers, room: int) -> tuple[int, int]:
     """
     w, row = pick_bad_row(s, b)
     s.forbidden = opposite(int(s.forbidden))  # the rule will be negated
-    n_copied = copy_node(s, b, w, row, room) if uniform(s) < s.copy else 0
     best_length, best_removed, best_worth = 0, 0, -np.inf
     for length in range(1, MAX_GROWN + 1):
         if s.total[GOOD] == 0 or s.total[BAD] - s.price * length <= best_worth:
             break
-        if length <= n_copied:
-            code = s.grown[length - 1]
-        else:
-            code = best_condition(s, b, w, row, room)
+        code = best_condition(s, b, w, row, room)
         if code == NONE:
             break
         s.grown[length - 1] = code
@@ -263,15 +242,6 @@ def grow_rule(s: State, b: Buffers, room: int) -> tuple[int, int]:
             best_length, best_removed = length, removed
             best_worth = removed - s.price * length
     return best_length, best_removed
-
-
-@compiled
-def add_grown(s: State, length: int) -> int:
-    """Make a node of the grown rule, and return its negation as an input."""
-    rule = new_node(s)
-    for i in range(length):
-        connect(s, rule, s.grown[i])
-    return plain(s, rule) + 1
 
 
 @compiled
@@ -287,25 +257,28 @@ def grow(s: State, b: Buffers, node: int) -> bool:
     if s.total[BAD] == 0:
         return False
     length, removed = grow_rule(s, b, room)
-    added = length + 1 - s.discount - freed
+    added = length + 1 - DISCOUNT - freed
     if length == 0 or not accept(s, errors - removed, added):
         return False
     if drops:
         disconnect(s, node, slot)
-    connect(s, node, add_grown(s, length))
+    rule = new_node(s)
+    for i in range(length):
+        connect(s, rule, s.grown[i])
+    connect(s, node, plain(s, rule) + NEGATED)
     s.errors = errors - removed
     return True
 
 
 @compiled
 def split(s: State, b: Buffers, node: int) -> bool:
-    """Replace an input ``c`` by ``c or x``, where `x` is a candidate or grown."""
+    """Replace an input ``c`` by ``c or x``, with `x` drawn from all candidates."""
     if s.fan_in[node] == 0:
         return False
     room, slot = s.max_depth - s.level[node] - 1, below(s, s.fan_in[node])
     child = node_of(s, s.inputs[node, slot])
     height = s.height[child] if child >= 0 else 0
-    added = 2 - s.discount
+    added = 2 - DISCOUNT
     if s.is_root[node] and s.fan_in[node] == 1:
         added = 1.0
     if height > room or s.size + added > s.max_size:
@@ -314,18 +287,10 @@ def split(s: State, b: Buffers, node: int) -> bool:
     open_disjunction(s, b, node, slot)
     if s.total[BAD] == 0:
         return False
-    if room > 0 and uniform(s) < s.split_grows:
-        length, removed = grow_rule(s, b, room - 1)
-        added += length - s.discount
-        if length == 0 or not accept(s, s.errors - removed, added):
-            return False
-        code = add_grown(s, length)
-        s.errors -= removed
-    else:
-        code = draw_input(s, b, room, -s.price * added)
-        if code == NONE:
-            return False
-        s.errors += added_errors(s, b, code)
+    code = draw_input(s, b, room, -s.price * added)
+    if code == NONE:
+        return False
+    s.errors += added_errors(s, b, code)
     neither = new_node(s)
     connect(s, neither, disconnect(s, node, slot) ^ NEGATED)
     connect(s, neither, code)
@@ -350,7 +315,7 @@ def factor(s: State, node: int) -> bool:
     if n_common == 0 or rest == 0 or other_rest == 0:
         return False
     new_nodes = 2 - (rest == 1) - (other_rest == 1) - (s.fan_in[node] == 2)
-    if not accept(s, s.errors, new_nodes * (1 - s.discount) - n_common):
+    if not accept(s, s.errors, new_nodes * (1 - DISCOUNT) - n_common):
         return False
     common, neither = new_node(s), new_node(s)
     for slot in range(s.fan_in[one] - 1, -1, -1):

@@ -35,7 +35,6 @@ class Plan(NamedTuple):
     penalty: float = 1.0
     max_size: float = MAX_SIZE
     seed: int = 0
-    discount: float = 0.0
     hot: float = 1.0  # the first and the last temperature, in errors
     cold: float = 0.1
     cost_sensitive: bool = False  # at first, a row wrongly covered costs more
@@ -61,7 +60,7 @@ class Planner:
         penalties = np.array(tuning.FIRST_PENALTIES)
         if self.settings.penalty is not None:
             penalties[1::2] = self.penalties(N_RUNS // 2)
-        yield self.restarts(0, penalties, self.steps(tuning.FIRST_SIZE)), 1 / N_ROUNDS
+        yield self.restarts(0, penalties, self.steps()), 1 / N_ROUNDS
         if self.pool[0].size > tuning.LARGE and self.settings.continuation:
             yield from self.continuation()
             return
@@ -92,7 +91,7 @@ class Planner:
         for i, penalty in enumerate(penalties):
             # Where a condition is worth many errors, more heat would melt the theory.
             hot, cold = min(penalty, unit) * tuning.TEMPERATURES
-            plan = self.resume(n_steps, penalty, self.rng.random(), hot, cold)
+            plan = self.resume(n_steps, penalty, hot, cold)
             order = orders[(i // 2 + number) % len(orders)]
             empty = Circuit.empty(self.task.B.shape[1], order)
             fresh = plan._replace(start=empty, cost_sensitive=i >= N_RUNS // 2)
@@ -107,19 +106,15 @@ class Planner:
         n_steps = self.steps() * (4 if self.pool[0].size > tuning.VERY_LARGE else 2)
         for penalty in self.penalty() * tuning.CONTINUATION:
             hot, cold = penalty * tuning.CONTINUATION_TEMPERATURES
-            run = n_steps, penalty, tuning.CONTINUATION_DISCOUNT, hot, cold
             share = (1 - 1 / N_ROUNDS) / len(tuning.CONTINUATION)
-            yield [self.resume(*run), self.resume(*run)], share
+            yield [self.resume(n_steps, penalty, hot, cold) for _ in range(2)], share
 
-    def resume(
-        self, n_steps: int, penalty: float, discount: float, hot: float, cold: float
-    ) -> Plan:
+    def resume(self, n_steps: int, penalty: float, hot: float, cold: float) -> Plan:
         """Plan a run from the circuit that costs the least at this penalty."""
-        overshoot = self.rng.uniform(1, tuning.OVERSHOOT)
-        room = min(MAX_SIZE, (self.settings.max_size + 1) * overshoot)
+        room = min(MAX_SIZE, self.settings.max_size + 1)  # simplifying may take one off
         start = min(self.pool, key=partial(cost, penalty, room)).circuit
         seed = int(self.rng.integers(2**63))
-        return Plan(start, n_steps, penalty, room, seed, discount, hot, cold)
+        return Plan(start, n_steps, penalty, room, seed, hot, cold)
 
     def penalty(self) -> float:
         """Return the caller's penalty, or the one that suits the best theory so far."""
@@ -132,9 +127,9 @@ class Planner:
         """Draw penalties up to that one."""
         return self.penalty() * self.rng.uniform(*tuning.PENALTY_RANGE, n)
 
-    def steps(self, at_least: int = tuning.SIZE_RANGE[0]) -> int:
+    def steps(self) -> int:
         """Give a run more steps for a larger theory, and fewer for a costlier table."""
-        size = min(max(self.pool[0].size, at_least), tuning.SIZE_RANGE[1])
+        size = np.clip(self.pool[0].size, *tuning.SIZE_RANGE)
         cost = (1 + self.rows.by_word.size / tuning.STEP_WORDS) ** tuning.STEP_POWER
         return int(self.effort * tuning.STEPS_PER_SQUARED_SIZE * size**2 / cost)
 

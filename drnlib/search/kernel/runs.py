@@ -29,7 +29,7 @@ def run(
     state["max_depth"], state["max_size"] = settings.max_depth, plan.max_size
     state["seed"], state["stored"][0, : len(stored)] = plan.seed, stored
     state["either_class"] = len(task.class_orders) > 1
-    state["discount"], state["constrained"] = plan.discount, task.signs.any()
+    state["constrained"] = task.signs.any()
     for move, share in settings.moves._asdict().items():
         state[move] = share
     rank = np.argsort(start.classes)[rows.label]

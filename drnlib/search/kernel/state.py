@@ -4,8 +4,7 @@ The graph is coded as `drnlib.search.circuit` describes.
 
 A graph's *size* is the number of conditions that it prints in: its inputs, less one
 for each node that prints as the body of a rule and so needs no mention. The moves
-estimate it more cheaply: they count every input, less a `discount` for each node. That
-differs from run to run: a high one favours many short rules, and a low one few nodes.
+estimate it more cheaply: they count every input, less a `DISCOUNT` for each node.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -61,7 +60,6 @@ FIELDS = {
     "seed": "u8",
     "temperature": "f8",
     "price": "f8",
-    "discount": "f8",  # the size that the moves take off for each node
     "max_depth": "i8",
     "max_size": "f8",
     "either_class": "u1",  # may the rules describe the other of two classes?

@@ -59,11 +59,6 @@ def errors(task: Task, logits: np.ndarray) -> float:
     return float(task.counts @ (logits.argmax(axis=0) != task.y))
 
 
-def null_errors(task: Task) -> float:
-    """Count the training rows that are not of the commonest class."""
-    return task.n_rows - np.bincount(task.y, task.counts).max()
-
-
 def optimism(task: Task, logic: Found | Option) -> float:
     """Estimate how many more errors plain logic would make on as many new rows.
 
@@ -92,7 +87,8 @@ def needs_no_teacher(task: Task, theory: Found | Option, to_beat: float = 0) -> 
     is_trusted = task.n_rows <= tuning.FEW_ROWS or uses_offered(task, theory)
     is_exact = is_trusted and not theory.errors
     share = tuning.FEW_BITS if is_ahead or is_exact else tuning.FEWEST_BITS
-    return bits < share * bits_for_errors(task, null_errors(task))
+    null_errors = task.n_rows - np.bincount(task.y, task.counts).max()
+    return bits < share * bits_for_errors(task, null_errors)
 
 
 def uses_offered(task: Task, theory: Found | Option) -> bool:

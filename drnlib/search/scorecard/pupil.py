@@ -18,8 +18,8 @@ class Pupil:
     def __init__(
         self, rows: Rows, n_classes: int, max_size: int, rng: np.random.Generator
     ) -> None:
-        self.walk, self.max_size = Walk(rows, tuning.PUPIL_RIDGE, rng), max_size
-        self.n_classes = n_classes
+        self.walk, self.n_classes = Walk(rows, tuning.PUPIL_RIDGE, rng), n_classes
+        self.walk.max_size = max_size
         # Within a tight limit, not all classes can have a rule.
         self.walk.n_class_rules = min(n_classes - 1, max(1, max_size // 2))
         self.best: dict[float, tuple[float, Card]] = {}  # by size, with its log loss
@@ -42,26 +42,15 @@ class Pupil:
         first = last if start else max(tuning.FIRST_PRICE * to_learn, last)
         # More scores need more lines, and a long table can support more.
         length = np.clip(rows.inputs.n_rows / tuning.MOST_ROWS, 1, 4)
-        n_steps = (
-            schedule.effort * tuning.PUPIL_STEPS * (len(walk.card) * length) ** 0.5
-        )
+        n_steps = tuning.PUPIL_STEPS * math.sqrt(len(walk.card) * length)
 
-        # A falling price could skip the smallest sizes, so they come first.
-        for progress in schedule.steps(n_steps / 10, schedule.done + 0.01):
-            walk.max_size = min(math.ceil(tuning.SMALL_SIZES * progress), self.max_size)
-            self.step(last)
-            yield
-        walk.max_size = self.max_size
         if start:
             self.prune(start)
-        for progress in schedule.steps(n_steps, until):
-            self.step(first * (last / first) ** progress)
+        for progress in schedule.steps(schedule.effort * n_steps, until):
+            price = first * (last / first) ** progress
+            walk.step(price, tuning.PUPIL_TEMPERATURE * price)
+            self.remember()
             yield
-
-    def step(self, price: float) -> None:
-        """Take a cold step, and keep the card if it is the best of its size."""
-        self.walk.step(price, tuning.PUPIL_TEMPERATURE * price)
-        self.remember()
 
     def prune(self, card: Card) -> None:
         """Remember a card and what is left as its weakest lines go, one by one.
@@ -72,7 +61,7 @@ class Pupil:
         walk.go_to(card)
         while True:
             self.remember()
-            if self.size(lines_of(walk.card)) <= self.max_size:
+            if self.size(lines_of(walk.card)) <= walk.max_size:
                 allowed = allowed or dict(walk.card)
             strengths = [
                 (abs(weight) * walk.rows.holds(line).std(), k, i)
@@ -92,7 +81,7 @@ class Pupil:
     def remember(self) -> None:
         """Keep the card if it is the best of its size; large sizes are pooled."""
         size: float = self.size(lines_of(self.walk.card))
-        if size > self.max_size:
+        if size > self.walk.max_size:
             return
         if size > EVERY_SIZE:
             size = PATH_GROWTH ** math.ceil(math.log(size, PATH_GROWTH))
@@ -109,29 +98,10 @@ class Pupil:
 
 
 def sampled(rows: Rows, rng: np.random.Generator) -> Rows:
-    """Draw from a long table, and most often the rows that the teacher is unsure of.
+    """Draw from a long table, for a pupil.
 
-    Its chances hold no noise, so a pupil needs far fewer of them than of labels.
+    A teacher's chances hold no noise, so it needs far fewer of them than of labels.
     """
-    doubt = np.sqrt(1.0001 - rows.targets.max(axis=0))
-    factors = poisson_sample(rows.counts * doubt, tuning.MOST_ROWS, rng)
+    factors = poisson_sample(rows.counts, tuning.MOST_ROWS, rng)
     drawn, counts = factors > 0, rows.counts * factors
     return Rows(rows.inputs, rows.B[drawn], rows.targets[:, drawn], counts[drawn])
-
-
-def made_up(rows: Rows, rng: np.random.Generator) -> Rows:
-    """Add to a short table rows that take their columns from two rows of one class.
-
-    Rows mixed from different classes would fall where no real row lies, and the pupil
-    would spend lines on what the teacher happens to say there.
-    """
-    literals, counts, y = rows.inputs.literals, rows.counts, rows.targets.argmax(axis=0)
-    if len(y) >= tuning.FEWEST_ROWS or len(literals) > tuning.MIXED_LITERALS:
-        return rows
-    one = rng.choice(len(y), tuning.FEWEST_ROWS - len(y), p=counts / counts.sum())
-    one, other = (one[np.lexsort((rng.random(len(one)), y[one]))] for _ in range(2))
-    names, columns = np.unique([c.column for c in literals], return_inverse=True)
-    from_other = (rng.random((len(one), len(names))) < 0.5)[:, columns]
-    B = np.vstack([rows.B, np.where(from_other, rows.B[other], rows.B[one])])
-    counts = np.append(counts, np.full(len(one), counts.mean())) * len(y) / len(B)
-    return Rows(rows.inputs, B, np.hstack([rows.targets, rows.targets[:, one]]), counts)

@@ -33,7 +33,7 @@ class Teacher:
     def sample(
         self, schedule: Schedule, until: float, rng: np.random.Generator
     ) -> Iterator[None]:
-        """Take a warm walk on the labels, and keep cards from after the burn-in.
+        """Take a warm walk on the labels, and keep cards from all along the way.
 
         A condition's price is a share of ``ln(2 * literals)``, the nats that name it.
         The walk gets the smooth model's leave-one-out logits, so as not to overrate it.
@@ -41,15 +41,13 @@ class Teacher:
         walk = Walk(self.rows, tuning.TEACHER_RIDGE, rng, self.smooth.loo_logits)
         to_name = math.log(2 * self.rows.inputs.n_literals)  # one condition, in nats
         price, cards = tuning.TEACHER_PRICE * to_name, [dict(walk.card)]
-        n_steps = schedule.effort * tuning.TEACHER_STEPS * len(walk.card) ** 0.25
-        for _ in schedule.steps(n_steps, until):
+        for _ in schedule.steps(schedule.effort * tuning.TEACHER_STEPS, until):
             walk.step(price, tuning.TEACHER_TEMPERATURE * price)
             cards.append(dict(walk.card))
             if size := walk.size():
                 saved = self.null_loss - walk.log_loss() - to_name * size
                 self.evidence = max(self.evidence, saved)
             yield
-        cards = cards[math.ceil(tuning.BURN_IN * (len(cards) - 1)) :]
         self.cards = cards[:: -1 - len(cards) // tuning.N_TEACHERS]
 
     def logits(self, rows: Rows) -> np.ndarray:

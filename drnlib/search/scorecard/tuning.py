@@ -24,7 +24,7 @@ SHORTLIST = 8  # new lines for each stem that get the exact score test
 SCREENED_ROWS, SCREENED_SHARE = 1000, 0.1  # the shortlist's sample: whichever is more
 
 # The teacher. Its price is in ln(inputs), and its temperature in prices.
-TEACHER_STEPS, BURN_IN, N_TEACHERS = 120, 0.25, 30
+TEACHER_STEPS, N_TEACHERS = 120, 30
 TEACHER_PRICE, TEACHER_TEMPERATURE, TEACHER_RIDGE = 0.3, 0.5, 3.0
 SURCHARGE = 0.5  # of T ln(inputs), on each line: see `Walk.step`
 CONCEPT_DOUBT = 2.0  # a concept was fitted to the labels, so its conditions cost more
@@ -34,9 +34,7 @@ LEAST_EVIDENCE = 0.5  # with less against labels from a coin, there are no rules
 # The pupil. Its prices are shares of what the teacher has to teach.
 PUPIL_STEPS, PUPIL_TEMPERATURE, PUPIL_RIDGE = 160, 0.08, 0.3
 FIRST_PRICE, LAST_PRICE = 0.05, 0.0006
-FEWEST_ROWS, MOST_ROWS = 2000, 8000
-MIXED_LITERALS = 5000  # a wider table gets no made-up rows
-SMALL_SIZES = 4  # the first sizes each get steps of their own
+MOST_ROWS = 8000  # of a longer table, it learns from a sample
 FEW_ROWS = 50  # up to here, a short card that is right on all rows needs no teacher
 
 # Whole points.
@@ -58,7 +56,6 @@ SEPARATE_SHARE, SEPARATE_NATS = 0.4, 5.0
 # The deep search first gets this share of the effort, if rows times literals are many.
 # It gets no more if it then makes this many times the smooth model's errors.
 TRIAL_EFFORT, TRIAL_CELLS, TRIAL_SLACK = 1 / 8, 1e6, 1.3
-USELESS = 0.9  # a smooth model with this share of a constant's errors is no yardstick
 
 # Plain logic in a card's place.
 FEW_BITS, FEWEST_BITS = 0.4, 0.05  # of the bits for the labels without any rule

@@ -168,7 +168,7 @@ class Walk:
         costs = price * sizes - temperature * rng.gumbel(size=sizes.shape) + surcharge
         costs[sizes > self.room()] = np.inf
         derivatives = self.loss.derivatives(self.logits[self.k])
-        options = self.shortlist(stems, costs, derivatives, dropped)
+        options = self.shortlist(stems, costs, derivatives)
         if not options:
             return
         C = np.array([self.rows.holds(line) for line in options], SINGLE)
@@ -206,11 +206,7 @@ class Walk:
         return np.add.outer(of_stems, 1 + definitions)
 
     def shortlist(
-        self,
-        stems: list[Line],
-        costs: np.ndarray,
-        derivatives: np.ndarray,
-        dropped: Line,
+        self, stems: list[Line], costs: np.ndarray, derivatives: np.ndarray
     ) -> dict[Line, float]:
         """Screen all new lines on a sample of rows, and return the best, with costs."""
         n_rows = max(
@@ -224,10 +220,7 @@ class Walk:
         n_best = min(tuning.SHORTLIST, worth.shape[1] - 1)
         options: dict[Line, float] = {}
         for i, stem in enumerate(stems):
-            codes = np.argpartition(-worth[i], n_best)[:n_best].tolist()
-            if len(dropped) == len(stem) + 1:  # the way back is always open
-                codes += set(dropped) - set(stem)
-            for code in codes:
+            for code in np.argpartition(-worth[i], n_best)[:n_best].tolist():
                 line = tuple(sorted((*stem, code)))
                 if worth[i, code] > -np.inf and line not in self.card[self.k].lines:
                     options.setdefault(line, costs[i, code])
