@@ -14,7 +14,7 @@ from drnlib.search.scorecard.choice import Option
 from drnlib.search.scorecard.draft import Draft
 from drnlib.search.scorecard.logistic import softmax
 from drnlib.search.scorecard.points import Scores, calibrated, whole_points
-from drnlib.search.scorecard.pupil import Pupil, sampled
+from drnlib.search.scorecard.pupil import Pupil, made_up, sampled
 from drnlib.search.scorecard.rows import Inputs, Rows
 from drnlib.search.scorecard.smooth import SmoothModel
 from drnlib.search.scorecard.teacher import Teacher
@@ -108,7 +108,8 @@ class Search:
         teacher = Teacher(self.score_rows, smooth)
         yield from teacher.sample(self.schedule, 0.6, self.rng)
         if teacher.evidence >= tuning.LEAST_EVIDENCE or self.draft:
-            self.judging_rows = rows = self.with_chances_of(teacher)
+            self.judging_rows = self.with_chances_of(teacher)
+            rows = made_up(self.judging_rows, self.rng)
             chances = softmax(teacher.logits(rows))  # of the scores' own classes
             self.pupil = self.new_pupil(rows.with_targets(chances))
             start = self.draft.card if self.draft else None

@@ -105,3 +105,21 @@ def sampled(rows: Rows, rng: np.random.Generator) -> Rows:
     factors = poisson_sample(rows.counts, tuning.MOST_ROWS, rng)
     drawn, counts = factors > 0, rows.counts * factors
     return Rows(rows.inputs, rows.B[drawn], rows.targets[:, drawn], counts[drawn])
+
+
+def made_up(rows: Rows, rng: np.random.Generator) -> Rows:
+    """Add to a short table rows that take their columns from two rows of one class.
+
+    Rows mixed from different classes would fall where no real row lies, and the pupil
+    would spend lines on what the teacher happens to say there.
+    """
+    literals, counts, y = rows.inputs.literals, rows.counts, rows.targets.argmax(axis=0)
+    if len(y) >= tuning.FEWEST_ROWS or len(literals) > tuning.MIXED_LITERALS:
+        return rows
+    one = rng.choice(len(y), tuning.FEWEST_ROWS - len(y), p=counts / counts.sum())
+    one, other = (one[np.lexsort((rng.random(len(one)), y[one]))] for _ in range(2))
+    names, columns = np.unique([c.column for c in literals], return_inverse=True)
+    from_other = (rng.random((len(one), len(names))) < 0.5)[:, columns]
+    B = np.vstack([rows.B, np.where(from_other, rows.B[other], rows.B[one])])
+    counts = np.append(counts, np.full(len(one), counts.mean())) * len(y) / len(B)
+    return Rows(rows.inputs, B, np.hstack([rows.targets, rows.targets[:, one]]), counts)

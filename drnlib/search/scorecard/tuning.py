@@ -34,7 +34,8 @@ LEAST_EVIDENCE = 0.5  # with less against labels from a coin, there are no rules
 # The pupil. Its prices are shares of what the teacher has to teach.
 PUPIL_STEPS, PUPIL_TEMPERATURE, PUPIL_RIDGE = 160, 0.08, 0.3
 FIRST_PRICE, LAST_PRICE = 0.05, 0.0006
-MOST_ROWS = 8000  # of a longer table, it learns from a sample
+FEWEST_ROWS, MOST_ROWS = 2000, 8000  # a table is filled up to the one, or sampled
+MIXED_LITERALS = 5000  # a wider table gets no made-up rows
 FEW_ROWS = 50  # up to here, a short card that is right on all rows needs no teacher
 
 # Whole points.
