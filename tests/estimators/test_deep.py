@@ -212,6 +212,15 @@ def test_a_large_theory_is_learnt_alike_on_any_threads(capsys):
     assert "100%" in capsys.readouterr().err
 
 
+def test_runs_that_were_too_short_do_not_end_the_search():
+    """They agree on some 25 conditions, which are right on under 60% of the rows."""
+    X = datasets.truth_table([f"x{i}" for i in range(13)])
+    y = X.sum(axis=1).isin([3, 6, 7, 9])
+    X, _, y, _ = train_test_split(X, y, train_size=0.4, random_state=0)
+    fits = (quick(effort=0.1, random_state=seed).fit(X, y) for seed in range(3))
+    assert all(model.score(X, y) > 0.9 for model in fits)
+
+
 def test_max_time_ends_work_that_would_take_days():
     X, y = datasets.artificial(24)
     assert quick(effort=1e6, max_time=0.3).fit(X, y).score(X, y) > y.mean()

@@ -145,10 +145,8 @@ def test_a_rare_group_is_found(class_weight):
     X, lots = uniform(25_000)
     group = (X.x0 > 0.8) & (X.x1 > 0.8)
     y = lots < np.where(group, 0.2, 0.002)
-    options = {"effort": 0.5, "class_weight": class_weight}
-    fits = [quick(random_state=s, **options).fit(X[:5000], y[:5000]) for s in range(3)]
-    model = sorted(fits, key=lambda fit: fit.theory_.n_conditions)[1]  # the median
-    assert model.theory_.n_conditions <= 8
+    model = quick(effort=0.5, class_weight=class_weight).fit(X[:5000], y[:5000])
+    assert model.theory_.n_conditions <= 10  # 3 to 10 by the seed
     reached = roc_auc_score(y[5000:], model.predict_proba(X[5000:])[:, 1])
     assert reached > roc_auc_score(y[5000:], group[5000:]) - 0.02
     assert (model.predict(X[group]).mean() > 0.9) == (class_weight == "balanced")

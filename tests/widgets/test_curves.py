@@ -5,7 +5,7 @@ import pytest
 
 from drnlib import Theory, datasets, widgets
 from drnlib.search import plain
-from drnlib.viz.widgets import curves, tables, tasks
+from drnlib.viz.widgets import curves, tasks
 from drnlib.viz.widgets.catalogue import answer
 
 ODD = "odd :- a, not b.  odd :- b, not a."
@@ -26,7 +26,7 @@ def test_a_point_is_the_mean_test_accuracy_of_its_samples(shown):
     task, scores = tasks.load(shown.settings["dataset"]), []
     for seed in range(5):
         rows = np.random.default_rng(seed).permutation(task.training)[:20]
-        X = tables.rows(task.X, rows)
+        X = {name: cells.take(rows) for name, cells in task.X.items()}
         theory = plain.learn(X, task.y[rows], n_runs=2, n_steps=20, seed=seed).theory
         scores.append((theory.predict(task.X) == task.y)[task.test].mean())
     without, given = shown.result["curves"]

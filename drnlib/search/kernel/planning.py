@@ -60,15 +60,15 @@ class Planner:
         penalties = np.array(tuning.FIRST_PENALTIES)
         if self.settings.penalty is not None:
             penalties[1::2] = self.penalties(N_RUNS // 2)
-        yield self.restarts(0, penalties, self.steps()), 1 / N_ROUNDS
-        if self.pool[0].size > tuning.LARGE and self.settings.continuation:
-            yield from self.continuation()
-            return
-        for number in range(1, N_ROUNDS):
-            if self.runs_agree():
+        for number in range(N_ROUNDS):
+            n_steps = self.steps()
+            yield self.restarts(number, penalties, n_steps), 1 / N_ROUNDS
+            if self.pool[0].size > tuning.LARGE and self.settings.continuation:
+                yield from self.continuation((N_ROUNDS - 1 - number) / N_ROUNDS)
+                return
+            if self.runs_agree(n_steps):
                 return
             penalties = self.penalties(N_RUNS)
-            yield self.restarts(number, penalties, self.steps()), 1 / N_ROUNDS
 
     def record(self, plan: Plan, front: list[Found]) -> None:
         """Take in what a run has found."""
@@ -76,13 +76,19 @@ class Planner:
         if not any(plan.start.nodes):
             self.fresh.append(front)
 
-    def runs_agree(self) -> bool:
-        """Say whether so many runs reach the best rules that more would be in vain."""
-        by_bits = self.settings.penalty is None and not self.task.is_skewed
-        if not (by_bits and self.pool[0].size):
+    def runs_agree(self, n_steps: int) -> bool:
+        """Say whether so many runs reach the best rules that more would be in vain.
+
+        Runs whose `n_steps` were far too few can agree on a theory with many errors.
+        """
+        best, task = self.pool[0], self.task
+        is_clean = best.errors <= tuning.CLEAN * task.n_rows
+        is_hasty = 2 * n_steps < self.steps() and not is_clean
+        by_bits = self.settings.penalty is None and not task.is_skewed
+        if is_hasty or not (by_bits and best.size):
             return False
         needed = tuning.AGREEING_RUNS * max(self.effort, 1)
-        return n_agreeing(self.task, self.pool[0], self.fresh) >= needed
+        return n_agreeing(task, best, self.fresh) >= needed
 
     def restarts(self, number: int, penalties: np.ndarray, n_steps: int) -> list[Plan]:
         """Plan runs that start from nothing, and as many that go on from the pool."""
@@ -98,15 +104,16 @@ class Planner:
             plans.append(plan if i % 2 else fresh)
         return plans
 
-    def continuation(self) -> Iterator[Round]:
+    def continuation(self, left: float) -> Iterator[Round]:
         """Perfect a small theory, and let it grow as the penalty falls.
 
-        A large theory is too stiff to change the frame that it was first given.
+        A large theory is too stiff to change the frame that it was first given. This
+        takes the share of the work that is `left`.
         """
         n_steps = self.steps() * (4 if self.pool[0].size > tuning.VERY_LARGE else 2)
         for penalty in self.penalty() * tuning.CONTINUATION:
             hot, cold = penalty * tuning.CONTINUATION_TEMPERATURES
-            share = (1 - 1 / N_ROUNDS) / len(tuning.CONTINUATION)
+            share = left / len(tuning.CONTINUATION)
             yield [self.resume(n_steps, penalty, hot, cold) for _ in range(2)], share
 
     def resume(self, n_steps: int, penalty: float, hot: float, cold: float) -> Plan:
