@@ -1,5 +1,6 @@
 """What all tests share: reference data, hypothesis settings, and no network."""
 
+import gc
 import ipaddress
 import os
 import signal
@@ -74,6 +75,11 @@ def pytest_configure(config):
     patch.setattr(socket, "getaddrinfo", local_only(socket.getaddrinfo, looked_up))
     # A proxy on loopback would carry a request past the guard.
     patch.setenv("no_proxy", "*")
+
+
+def pytest_collection_finish():
+    # The imported libraries and the tests are millions of objects that never go.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
