@@ -7,7 +7,7 @@ from drnlib.theory.logic.points import rebuilt
 from drnlib.theory.logic.subsume import assume, subsume
 from drnlib.theory.logic.tables import windows
 from drnlib.theory.record import Record, RuleError, fresh_names
-from drnlib.theory.rules import Concept, Condition, Item, Rule
+from drnlib.theory.rules import Concept, Condition, Item, Rule, both_signs
 
 
 def simplify(record: Record, complete: Complete | None = None) -> Record:
@@ -45,7 +45,7 @@ def _ends_as_values(record: Record) -> Record:
         new[Condition(name, "<=", order[0])] = Condition(name, "=", order[0])
         if len(order) > 1:
             new[Condition(name, ">", order[-2])] = Condition(name, "=", order[-1])
-    new |= {~old: ~item for old, item in new.items()}
+    new = both_signs(new.items())
     given = set(record.definitions(record.given))
     rules = [rule if rule in given else rule.with_items(new) for rule in record.rules]
     return record.with_rules(rules) if new else record
